@@ -1,0 +1,1 @@
+//! Simulated Redis servers together: clock, slots, replication and history.

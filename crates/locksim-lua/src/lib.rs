@@ -1,0 +1,1 @@
+//! Redis's Lua 5.1 environment.

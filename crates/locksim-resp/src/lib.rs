@@ -1,0 +1,15 @@
+//! The Redis wire protocol: a request reader and RESP2/RESP3 replies.
+
+mod argv;
+mod encode;
+mod error;
+mod inline;
+pub mod number;
+mod reader;
+mod reply;
+
+pub use argv::{Argv, Words};
+pub use error::Error;
+pub use inline::split_inline;
+pub use reader::{MAX_BULK_BYTES, ProtocolError, RequestReader};
+pub use reply::{Protocol, Reply};

@@ -1,0 +1,81 @@
+use std::borrow::Cow;
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Protocol {
+    #[default]
+    Resp2 = 2,
+    Resp3 = 3,
+}
+
+/// A reply in its RESP3 shape. Encoding lowers it for a RESP2 reader, so handlers need not know
+/// who asked.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Status(Cow<'static, [u8]>),
+    Error(Error),
+    Int(i64),
+    Bulk(Vec<u8>),
+    /// A missing value: `$-1` in RESP2.
+    Null,
+    /// A missing array: `*-1` in RESP2.
+    NullArray,
+    Double(f64),
+    Bool(bool),
+    BigNumber(Vec<u8>),
+    Verbatim {
+        format: [u8; 3],
+        text: Vec<u8>,
+    },
+    Array(Vec<Reply>),
+    Set(Vec<Reply>),
+    Map(Vec<(Reply, Reply)>),
+    /// Members with their scores or values: flat in RESP2, two-element arrays in RESP3.
+    Pairs(Vec<(Reply, Reply)>),
+    Push(Vec<Reply>),
+    /// Any number of frames for one command, as `SUBSCRIBE` sends one per channel.
+    Frames(Vec<Reply>),
+}
+
+impl Reply {
+    pub const OK: Self = Self::status("OK");
+
+    pub const fn status(text: &'static str) -> Self {
+        Self::Status(Cow::Borrowed(text.as_bytes()))
+    }
+
+    pub fn bulk(bytes: impl AsRef<[u8]>) -> Self {
+        Self::Bulk(bytes.as_ref().to_vec())
+    }
+
+    pub fn bulk_or_null(bytes: Option<impl AsRef<[u8]>>) -> Self {
+        bytes.map_or(Self::Null, Self::bulk)
+    }
+
+    /// An array of bulk strings.
+    pub fn bulks(items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::Array(items.into_iter().map(Self::bulk).collect())
+    }
+
+    /// A length, a number of things done, or a yes or no as 1 or 0.
+    pub fn count(count: impl TryInto<i64>) -> Self {
+        Self::Int(count.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// Text for people, as `INFO` gives.
+    pub fn text(text: impl Into<Vec<u8>>) -> Self {
+        Self::Verbatim { format: *b"txt", text: text.into() }
+    }
+
+    /// A map with fixed field names.
+    pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Reply)>) -> Self {
+        Self::Map(fields.into_iter().map(|(name, value)| (Self::bulk(name), value)).collect())
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}

@@ -1,0 +1,1 @@
+//! A simulated Redis deployment as one deterministic state machine.

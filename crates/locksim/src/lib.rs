@@ -1,0 +1,1 @@
+//! A Redis Cluster test double for distributed locks.

@@ -1,0 +1,1 @@
+//! Times locksim beside real Redis.

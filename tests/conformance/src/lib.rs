@@ -1,0 +1,1 @@
+//! Compares locksim with real Redis.

@@ -1,0 +1,1 @@
+//! A blocking RESP client and real Redis servers for tests and benchmarks.
