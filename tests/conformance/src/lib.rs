@@ -1,1 +1,9 @@
-//! Compares locksim with real Redis.
+//! Compares locksim with real Redis, by recorded transcripts and by generated command sequences.
+//! `docs/conformance.md` describes both.
+
+mod deployment;
+mod names;
+mod reshape;
+pub mod transcript;
+
+pub use deployment::{Layout, Protocol, Server};
