@@ -1,1 +1,51 @@
-//! One simulated Redis server.
+//! One simulated Redis server: keyspace, command table, scripts, pub/sub and blocked clients.
+//!
+//! A [`Node`] is a state machine. It takes requests, and reaches everything beyond itself (time,
+//! routing, replication, its clients' sockets) through an [`Environment`].
+
+mod access;
+mod admission;
+mod args;
+mod blocking;
+mod client;
+mod commands;
+mod context;
+mod dispatch;
+mod environment;
+mod errors;
+mod execution;
+mod glob;
+mod keyspace;
+mod node;
+mod replica;
+mod roster;
+mod routing;
+mod slots;
+mod subscriptions;
+mod table;
+mod value;
+mod view;
+
+pub use client::ClientId;
+pub use environment::{Address, Environment, Identity, NodeId, ReplicaStatus, Upstream};
+pub use execution::{Call, Execution};
+pub use glob::glob_matches;
+pub use keyspace::{Keyspace, Shard};
+pub use node::{Mode, Node};
+pub use slots::{SLOT_COUNT, Slot, SlotMap, key_slot};
+pub use subscriptions::{Publication, Scope};
+pub use table::Command;
+pub use view::{ClusterView, Health, Member};
+
+/// Unix time in milliseconds, or a span of it.
+pub type Millis = i64;
+
+/// A key or a channel's name, shared by the indexes that mention it.
+pub type Key = std::sync::Arc<[u8]>;
+
+/// The version of Redis that a node answers like.
+pub const REDIS_VERSION: &str = "8.8.0";
+
+/// A hash map that iterates in an order which depends only on the operations made on it.
+pub type StableMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+type StableSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

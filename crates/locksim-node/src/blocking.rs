@@ -1,0 +1,156 @@
+//! Clients that wait: for a key to be filled, or for replicas to catch up.
+
+use locksim_resp::Reply;
+
+use crate::context::{Context, Origin};
+use crate::dispatch::Request;
+use crate::value::Typed;
+use crate::{ClientId, Environment, Key, Millis, Node, Shard, StableSet};
+
+pub(crate) struct Block {
+    awaited: Awaited,
+    timeout: Option<Millis>,
+}
+
+pub(crate) enum Awaited {
+    Keys { keys: StableSet<Key>, type_name: &'static str },
+    Replicas(Quorum),
+}
+
+/// What `WAIT` or `WAITAOF` asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct Quorum {
+    pub offset: u64,
+    pub replicas: i64,
+    /// On disk, which no simulated node ever writes to.
+    pub durable: bool,
+}
+
+impl Quorum {
+    fn reached(self, env: &dyn Environment) -> i64 {
+        let held = |acknowledged| if self.durable { 0 } else { acknowledged };
+        let replicas = env.replicas();
+        replicas.iter().filter(|replica| held(replica.acknowledged) >= self.offset).count() as i64
+    }
+
+    pub fn is_met(self, env: &dyn Environment) -> bool {
+        self.reached(env) >= self.replicas
+    }
+
+    pub fn reply(self, env: &dyn Environment) -> Reply {
+        let reached = Reply::Int(self.reached(env));
+        if self.durable { Reply::Array(vec![Reply::Int(0), reached]) } else { reached }
+    }
+}
+
+pub(crate) struct Blocked {
+    request: Request,
+    awaited: Awaited,
+}
+
+impl Context<'_> {
+    /// Runs the command again once one of `keys` holds a `T`; no `timeout` means for ever. The
+    /// handler's own reply is used only where blocking is not allowed, as in a script.
+    pub fn block_on_keys<T: Typed>(&mut self, keys: &[&[u8]], timeout: Option<Millis>) {
+        let keys = keys.iter().map(|&key| key.into()).collect();
+        self.block(Awaited::Keys { keys, type_name: T::NAME }, timeout);
+    }
+
+    pub fn block(&mut self, awaited: Awaited, timeout: Option<Millis>) {
+        if self.origin == Origin::Wire {
+            self.block = Some(Block { awaited, timeout });
+        }
+    }
+}
+
+impl Node {
+    pub(crate) fn start_block(
+        &mut self,
+        env: &mut dyn Environment,
+        id: ClientId,
+        request: Request,
+        Block { awaited, timeout }: Block,
+    ) {
+        match &awaited {
+            Awaited::Keys { keys, .. } => {
+                keys.iter().for_each(|key| self.key_waiters.add(request.shard, key.clone(), id));
+            }
+            Awaited::Replicas(_) => self.replica_waiters.push(id),
+        }
+        self.clients[&id].blocked = Some(Box::new(Blocked { request, awaited }));
+        env.suspend(id, timeout);
+    }
+
+    /// Withdraws a client from what it waits for, giving back its request.
+    pub(crate) fn take_block(&mut self, id: ClientId) -> Option<Request> {
+        let Blocked { request, awaited } = *self.clients.get_mut(&id)?.blocked.take()?;
+        match awaited {
+            Awaited::Keys { keys, .. } => {
+                keys.iter().for_each(|key| self.key_waiters.remove(request.shard, key, id));
+            }
+            Awaited::Replicas(_) => self.replica_waiters.retain(|&other| other != id),
+        }
+        Some(request)
+    }
+
+    /// Ends a client's wait with `reply`, and tells whether it was waiting.
+    pub(crate) fn end_block(
+        &mut self,
+        env: &mut dyn Environment,
+        id: ClientId,
+        reply: Reply,
+    ) -> bool {
+        let Some(request) = self.take_block(id) else { return false };
+        env.resume(id);
+        self.answer(env, id, request, reply);
+        true
+    }
+
+    /// Ends a client's wait as its timeout does, and tells whether it was waiting.
+    pub fn time_out(&mut self, env: &mut dyn Environment, id: ClientId) -> bool {
+        let reply = match self.awaited_by(id) {
+            Some(Awaited::Replicas(quorum)) => quorum.reply(env),
+            _ => Reply::NullArray,
+        };
+        self.end_block(env, id, reply)
+    }
+
+    /// Answers each `WAIT` that the replicas' progress now satisfies.
+    pub fn replicas_advanced(&mut self, env: &mut dyn Environment) {
+        for id in self.replica_waiters.clone() {
+            if let Some(&Awaited::Replicas(quorum)) = self.awaited_by(id)
+                && quorum.is_met(env)
+            {
+                self.end_block(env, id, quorum.reply(env));
+            }
+        }
+    }
+
+    /// Serves blocked clients, longest waiting first. Serving one can fill another key.
+    pub(crate) fn serve_ready_keys(&mut self, env: &mut dyn Environment) {
+        while let Some((shard, key)) = self.ready_keys.pop_front() {
+            while let Some(id) = self.next_to_serve(shard, &key)
+                && let Some(request) = self.take_block(id)
+            {
+                env.resume(id);
+                self.run(env, id, request);
+            }
+        }
+    }
+
+    fn next_to_serve(&self, shard: Shard, key: &[u8]) -> Option<ClientId> {
+        let held = self.keyspace.get(shard, key)?.value.type_name();
+        self.key_waiters.clients(shard, key).iter().copied().find(|&id| {
+            matches!(self.awaited_by(id), Some(Awaited::Keys { type_name, .. }) if *type_name == held)
+        })
+    }
+
+    pub(crate) fn blocked_clients(&self) -> Vec<ClientId> {
+        let blocked = self.clients.iter().filter(|(_, client)| client.blocked.is_some());
+        blocked.map(|(&id, _)| id).collect()
+    }
+
+    fn awaited_by(&self, id: ClientId) -> Option<&Awaited> {
+        Some(&self.clients.get(&id)?.blocked.as_ref()?.awaited)
+    }
+}

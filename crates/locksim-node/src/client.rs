@@ -1,0 +1,108 @@
+use std::fmt;
+use std::net::SocketAddr;
+
+use locksim_resp::{Argv, Protocol};
+
+use crate::blocking::Blocked;
+use crate::{Command, Key, Millis, Scope, Shard, StableSet};
+
+/// A connection's number, unique across all nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub u64);
+
+impl fmt::Display for ClientId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What a node knows about one connection.
+pub(crate) struct Client {
+    pub peer: SocketAddr,
+    pub connected_at: Millis,
+    pub active_at: Millis,
+    pub last_command: Option<&'static Command>,
+    pub library_name: String,
+    pub library_version: String,
+    pub authenticated: bool,
+    pub session: Session,
+    pub subscriptions: [StableSet<Key>; Scope::ALL.len()],
+    pub watched: StableSet<(Shard, Key)>,
+    pub watched_key_changed: bool,
+    pub blocked: Option<Box<Blocked>>,
+    /// The replication offset of its last write, which is what `WAIT` waits for.
+    pub write_offset: u64,
+    /// To be closed after the reply to its current request.
+    pub closing: bool,
+}
+
+/// The settings that `RESET` puts back.
+#[derive(Default)]
+pub(crate) struct Session {
+    pub name: String,
+    pub protocol: Protocol,
+    pub database: Shard,
+    pub reads_from_replica: bool,
+    pub asking: bool,
+    pub replies: ReplyMode,
+    pub no_evict: bool,
+    pub no_touch: bool,
+    pub transaction: Option<Transaction>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum ReplyMode {
+    #[default]
+    On,
+    Off,
+    /// This many replies are left out.
+    Skip(u8),
+}
+
+#[derive(Default)]
+pub(crate) struct Transaction {
+    pub queue: Vec<(&'static Command, Argv)>,
+    /// A command was refused while queueing, so `EXEC` will be too.
+    pub spoiled: bool,
+}
+
+impl Client {
+    pub fn new(peer: SocketAddr, now: Millis, authenticated: bool) -> Self {
+        Self {
+            peer,
+            connected_at: now,
+            active_at: now,
+            last_command: None,
+            library_name: String::new(),
+            library_version: String::new(),
+            authenticated,
+            session: Session::default(),
+            subscriptions: Default::default(),
+            watched: StableSet::default(),
+            watched_key_changed: false,
+            blocked: None,
+            write_offset: 0,
+            closing: false,
+        }
+    }
+
+    pub fn is_subscriber(&self) -> bool {
+        self.subscriptions.iter().any(|names| !names.is_empty())
+    }
+
+    /// RESP2 cannot tell messages from replies, so a subscriber is limited to a few commands.
+    pub fn is_confined_to_pubsub(&self) -> bool {
+        self.session.protocol == Protocol::Resp2 && self.is_subscriber()
+    }
+}
+
+impl ReplyMode {
+    /// Accounts for one reply, and tells whether it is sent.
+    pub fn admit(&mut self) -> bool {
+        let admitted = *self == Self::On;
+        if let Self::Skip(left) = *self {
+            *self = if left > 1 { Self::Skip(left - 1) } else { Self::On };
+        }
+        admitted
+    }
+}

@@ -1,0 +1,50 @@
+//! Handlers, a file per family. Each family lists its rows of the command table.
+
+mod client;
+mod cluster;
+mod connection;
+mod data;
+mod info;
+mod introspection;
+mod pubsub;
+mod scripting;
+mod server;
+mod transaction;
+mod wait;
+
+use crate::Command;
+use crate::table::Flags;
+
+/// What nearly every family needs.
+mod prelude {
+    pub(super) use locksim_resp::{Error, Reply};
+
+    pub(super) use crate::Command;
+    pub(super) use crate::args::Args;
+    pub(super) use crate::context::Context;
+    pub(super) use crate::errors::{Result, SYNTAX};
+    pub(super) use crate::table::{Flags as F, Keys, command};
+}
+
+pub(crate) fn all() -> Vec<Command> {
+    let recorded = Flags::empty();
+    let universal = Flags::UNRECORDED | Flags::UNIVERSAL;
+    let families = [
+        ("connection", universal, connection::commands()),
+        ("connection", universal, client::commands()),
+        ("connection", universal, introspection::commands()),
+        ("connection", Flags::UNRECORDED, cluster::client_mode_commands()),
+        ("connection", recorded, wait::commands()),
+        ("", Flags::UNRECORDED, cluster::commands()),
+        ("", universal, server::commands()),
+        ("", recorded, pubsub::commands()),
+        ("transaction", recorded, transaction::commands()),
+        ("scripting", recorded, scripting::commands()),
+    ];
+    let data = data::families().into_iter().map(|(category, rows)| (category, recorded, rows));
+    let mut all = Vec::new();
+    for (category, flags, rows) in families.into_iter().chain(data) {
+        all.extend(rows.into_iter().map(|row| row.in_family(category, flags)));
+    }
+    all
+}

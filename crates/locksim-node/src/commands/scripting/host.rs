@@ -1,0 +1,121 @@
+//! What a running script may call, and on which keys.
+
+use locksim_lua::{Host, ScriptFlags};
+
+use crate::commands::prelude::*;
+use crate::routing::{Access, Misroute};
+use crate::{Slot, table};
+
+pub(super) struct ScriptHost<'a, 'node> {
+    cx: &'a mut Context<'node>,
+    read_only: bool,
+    replicating: bool,
+    /// Scripts without a `#!lua` line may use any slot of this node.
+    may_cross_slots: bool,
+    slot: Option<Slot>,
+    /// A key that this node was just found to serve, to spare hashing it for each call.
+    routed_key: Option<&'a [u8]>,
+}
+
+impl<'a, 'node> ScriptHost<'a, 'node> {
+    pub fn new(
+        cx: &'a mut Context<'node>,
+        flags: Option<ScriptFlags>,
+        first_key: Option<&'a [u8]>,
+    ) -> Self {
+        let read_only =
+            cx.command.flags.contains(F::READONLY) || flags.is_some_and(|flags| flags.no_writes);
+        let settled = cx.env.view().is_some_and(|view| view.migrating.is_empty());
+        Self {
+            read_only,
+            replicating: true,
+            may_cross_slots: flags.is_none_or(|flags| flags.allow_cross_slot_keys),
+            slot: first_key.map(|_| cx.shard),
+            routed_key: first_key.filter(|_| settled),
+            cx,
+        }
+    }
+
+    fn resolve(&self, words: &[&[u8]]) -> Result<&'static Command> {
+        let command = table::resolve(words, self.cx.node.mode)
+            .map_err(|_| Error::new("ERR Unknown Redis command called from script"))?;
+        let wrong_arity = Error::new("ERR Wrong number of args calling Redis command from script");
+        if command.accepts(words.len()) { Ok(command) } else { Err(wrong_arity) }
+    }
+
+    fn admit(&mut self, words: &[&[u8]]) -> Result<&'static Command> {
+        let command = self.resolve(words)?;
+        if command.flags.contains(F::NOSCRIPT) {
+            return Err(Error::new("ERR This Redis command is not allowed from script"));
+        }
+        if self.read_only && command.flags.intersects(F::WRITE | F::PUBLISHES) {
+            return Err(Error::new("ERR Write commands are not allowed from read-only scripts."));
+        }
+        if command.flags.contains(F::WRITE)
+            && let Some(error) = self.cx.node.write_ban(self.cx.env)
+        {
+            return Err(error);
+        }
+        if self.cx.in_cluster() {
+            self.enter_slot(command, words)?;
+        }
+        Ok(command)
+    }
+
+    fn enter_slot(&mut self, command: &Command, words: &[&[u8]]) -> Result<()> {
+        let keys = command.keys.pick(words);
+        let slot = if matches!(keys[..], [key] if Some(key) == self.routed_key) {
+            self.slot
+        } else {
+            let cx = &*self.cx;
+            let access = Access::new(&cx.client().session, command, false);
+            cx.node.route(cx.env, &keys, access).map_err(|why| misrouted(command, why))?
+        };
+        let Some(slot) = slot else { return Ok(()) };
+        if *self.slot.get_or_insert(slot) != slot && !self.may_cross_slots {
+            return Err(Error::new(
+                "ERR Script attempted to access keys that do not hash to the same slot",
+            ));
+        }
+        self.cx.shard = slot;
+        Ok(())
+    }
+}
+
+impl Host for ScriptHost<'_, '_> {
+    fn call(&mut self, argv: &[&[u8]]) -> Reply {
+        match self.admit(argv) {
+            Ok(command) => self.cx.invoke_nested(command, argv, self.replicating),
+            Err(error) => error.into(),
+        }
+    }
+
+    fn set_replication(&mut self, enabled: bool) {
+        self.replicating = enabled;
+    }
+
+    fn check_command(&mut self, argv: &[&[u8]]) -> Result<()> {
+        self.resolve(argv).map(drop)
+    }
+}
+
+fn misrouted(command: &Command, why: Misroute) -> Error {
+    let name = command.name;
+    match why {
+        Misroute::CrossSlot => format!(
+            "ERR Command '{name}' in script attempted to access keys that don't hash to the same slot"
+        )
+        .into(),
+        Misroute::Split => format!(
+            "ERR Unable to execute multiple keys command '{name}' in script because undeclared \
+             keys were accessed during rehashing of the slot"
+        )
+        .into(),
+        Misroute::ClusterDown => {
+            Error::new("ERR Script attempted to access a key while the cluster is down")
+        }
+        Misroute::Ask(..) | Misroute::Moved(..) => {
+            Error::new("ERR Script attempted to access a non local key in a cluster node")
+        }
+    }
+}

@@ -1,0 +1,99 @@
+use locksim_resp::{Argv, Reply};
+
+use crate::args::Args;
+use crate::blocking::Block;
+use crate::client::Client;
+use crate::execution::brief;
+use crate::table::Flags;
+use crate::{Call, ClientId, Command, Environment, Millis, Mode, Node, Shard};
+
+/// Who is running a command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Wire,
+    /// A script or a transaction, which cannot block.
+    Nested,
+    /// The replication stream, which has no client.
+    Master,
+}
+
+/// What a handler works with. It lasts for one request, during which time stands still.
+pub(crate) struct Context<'a> {
+    pub node: &'a mut Node,
+    pub env: &'a mut dyn Environment,
+    pub client_id: ClientId,
+    pub origin: Origin,
+    pub now: Millis,
+    pub command: &'static Command,
+    pub shard: Shard,
+    /// Whether the running command must reach the replicas.
+    pub replicate: bool,
+    pub nested: Vec<Call>,
+    /// Set by a command that has to wait.
+    pub block: Option<Block>,
+    /// Messages to the running client, which must not come before its reply.
+    pub own_messages: Vec<Reply>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        node: &'a mut Node,
+        env: &'a mut dyn Environment,
+        client_id: ClientId,
+        command: &'static Command,
+        shard: Shard,
+    ) -> Self {
+        Self {
+            now: env.now(),
+            node,
+            env,
+            client_id,
+            origin: Origin::Wire,
+            command,
+            shard,
+            replicate: false,
+            nested: Vec::new(),
+            block: None,
+            own_messages: Vec::new(),
+        }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.node.clients[&self.client_id]
+    }
+
+    pub fn client_mut(&mut self) -> &mut Client {
+        &mut self.node.clients[&self.client_id]
+    }
+
+    pub fn in_cluster(&self) -> bool {
+        self.node.mode == Mode::Cluster
+    }
+
+    /// Runs the current command's handler on a whole request, name included.
+    pub fn invoke(&mut self, words: &[&[u8]]) -> Reply {
+        self.node.stats.commands += 1;
+        let args = Args::new(&words[self.command.name_words()..]);
+        (self.command.handler)(self, args).unwrap_or_else(Reply::Error)
+    }
+
+    /// Runs a command for a script or a transaction, and records it.
+    pub fn invoke_nested(
+        &mut self,
+        command: &'static Command,
+        words: &[&[u8]],
+        may_replicate: bool,
+    ) -> Reply {
+        let outer = (self.command, self.origin);
+        let shard = self.shard;
+        (self.command, self.origin) = (command, Origin::Nested);
+        let reply = self.invoke(words);
+        (self.command, self.origin) = outer;
+        let replicated = std::mem::take(&mut self.replicate) && may_replicate;
+        if !command.flags.contains(Flags::UNRECORDED) {
+            let argv = Argv::new(words);
+            self.nested.push(Call { command, argv, shard, reply: brief(&reply), replicated });
+        }
+        reply
+    }
+}

@@ -1,0 +1,137 @@
+//! The path of a request from the wire: look up, admit, queue or run, reply.
+
+use locksim_resp::{Argv, Error, Reply};
+
+use crate::context::Context;
+use crate::execution::brief;
+use crate::table::{self, Flags};
+use crate::{Call, ClientId, Command, Environment, Execution, Node, Shard};
+
+/// A request that names a known command.
+pub(crate) struct Request {
+    pub command: &'static Command,
+    pub argv: Argv,
+    pub shard: Shard,
+}
+
+impl Request {
+    /// The record of this request, if it ran no command.
+    fn answered(self, reply: &Reply) -> Call {
+        let Self { command, argv, shard } = self;
+        Call { command, argv, shard, reply: brief(reply), replicated: false }
+    }
+}
+
+impl Node {
+    /// Handles one request of a connected client that is not suspended.
+    pub fn execute(&mut self, env: &mut dyn Environment, id: ClientId, argv: Argv) {
+        let words = argv.words();
+        let found = table::resolve(&words, self.mode);
+        let client = &mut self.clients[&id];
+        client.active_at = env.now();
+        client.last_command = found.as_ref().ok().copied();
+        let database = client.session.database;
+        let command = match found {
+            Ok(command) => command,
+            Err(error) => {
+                let reply = self.refuse(id, None, error);
+                return self.reply(env, id, reply);
+            }
+        };
+        let admitted = self.admit(env, id, command, &words);
+        drop(words);
+        match admitted {
+            Ok(slot) => {
+                self.accept(env, id, Request { command, argv, shard: slot.unwrap_or(database) });
+            }
+            Err(refusal) => {
+                let reply = refusal.into_reply(self, id, command);
+                self.answer(env, id, Request { command, argv, shard: database }, reply);
+            }
+        }
+    }
+
+    fn accept(&mut self, env: &mut dyn Environment, id: ClientId, request: Request) {
+        if let Some(transaction) = &mut self.clients[&id].session.transaction
+            && !request.command.flags.contains(Flags::NEVER_QUEUED)
+        {
+            transaction.queue.push((request.command, request.argv));
+            return self.reply(env, id, Reply::status("QUEUED"));
+        }
+        self.run(env, id, request);
+        self.serve_ready_keys(env);
+    }
+
+    pub(crate) fn run(&mut self, env: &mut dyn Environment, id: ClientId, request: Request) {
+        let mut cx = Context::new(self, env, id, request.command, request.shard);
+        let reply = cx.invoke(&request.argv.words());
+        let Context { now, replicate, nested, block, own_messages, .. } = cx;
+        if let Some(block) = block {
+            return self.start_block(env, id, request, block);
+        }
+        let request = Call { replicated: replicate, ..request.answered(&reply) };
+        self.commit(env, Execution { client: id, wall_time: now, request, nested });
+        let protocol = self.clients[&id].session.protocol;
+        self.reply(env, id, reply);
+        own_messages.into_iter().for_each(|message| env.send(id, protocol, message));
+    }
+
+    /// Ends a request without running it (again).
+    pub(crate) fn answer(
+        &mut self,
+        env: &mut dyn Environment,
+        id: ClientId,
+        request: Request,
+        reply: Reply,
+    ) {
+        let (wall_time, request) = (env.now(), request.answered(&reply));
+        self.commit(env, Execution { client: id, wall_time, request, nested: Vec::new() });
+        self.reply(env, id, reply);
+    }
+
+    fn commit(&mut self, env: &mut dyn Environment, execution: Execution) {
+        if execution.request.command.flags.contains(Flags::UNRECORDED) {
+            return;
+        }
+        let (id, wrote) = (execution.client, execution.writes().next().is_some());
+        env.commit(execution);
+        if wrote {
+            self.clients[&id].write_offset = env.offset(env.me());
+        }
+    }
+
+    /// Sends the reply to a client's current request, in the protocol that it speaks.
+    pub fn reply(&mut self, env: &mut dyn Environment, id: ClientId, reply: Reply) {
+        let client = &mut self.clients[&id];
+        let session = &mut client.session;
+        // `CLIENT REPLY` silences replies, but not the pushes that confirm a subscription.
+        if session.replies.admit() || matches!(reply, Reply::Frames(_)) {
+            env.send(id, session.protocol, reply);
+        }
+        let just_asked = client.last_command.is_some_and(|command| command.name == "asking");
+        session.asking &= just_asked || session.transaction.is_some();
+        if client.closing {
+            self.evict(env, id);
+        }
+    }
+
+    /// The reply to a request that may not run. A refusal spoils an open transaction, and a
+    /// refused `EXEC` discards it.
+    pub(crate) fn refuse(&mut self, id: ClientId, command: Option<&Command>, why: Error) -> Reply {
+        if command.is_some_and(Command::is_exec) {
+            self.discard_transaction(id);
+            let cause = why.as_bytes().strip_prefix(b"ERR ").unwrap_or(why.as_bytes());
+            return Error::quoting("EXECABORT Transaction discarded because of: ", cause, "")
+                .into();
+        }
+        if let Some(transaction) = &mut self.clients[&id].session.transaction {
+            transaction.spoiled = true;
+        }
+        why.into()
+    }
+
+    pub(crate) fn discard_transaction(&mut self, id: ClientId) {
+        self.clients[&id].session.transaction = None;
+        self.unwatch(id);
+    }
+}

@@ -1,0 +1,61 @@
+use locksim_resp::{Argv, Reply};
+
+use crate::{ClientId, Command, Millis, Shard};
+
+/// One command that a node ran.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub command: &'static Command,
+    pub argv: Argv,
+    pub shard: Shard,
+    /// `None` if it was too large to keep.
+    pub reply: Option<Reply>,
+    /// Whether replicas must run it too.
+    pub replicated: bool,
+}
+
+/// One request with all that it did. It is both the history's record and the unit of
+/// replication: handlers are deterministic, so a replica that repeats the writes with the same
+/// `wall_time` ends with the same data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Execution {
+    pub client: ClientId,
+    /// What the node's own clock showed.
+    pub wall_time: Millis,
+    pub request: Call,
+    /// The commands that a script or a transaction ran, in the order they finished.
+    pub nested: Vec<Call>,
+}
+
+impl Execution {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.nested.iter().chain([&self.request])
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &Call> {
+        self.calls().filter(|call| call.replicated)
+    }
+}
+
+/// A copy of `reply` if it is as small as a lock operation's.
+pub(crate) fn brief(reply: &Reply) -> Option<Reply> {
+    is_brief(reply).then(|| reply.clone())
+}
+
+fn is_brief(reply: &Reply) -> bool {
+    match reply {
+        Reply::Array(items) => items.len() <= 8 && items.iter().all(is_short_scalar),
+        scalar => is_short_scalar(scalar),
+    }
+}
+
+fn is_short_scalar(reply: &Reply) -> bool {
+    const MAX_BYTES: usize = 256;
+    match reply {
+        Reply::Int(_) | Reply::Null | Reply::NullArray | Reply::Double(_) | Reply::Bool(_) => true,
+        Reply::Status(text) => text.len() <= MAX_BYTES,
+        Reply::Error(error) => error.as_bytes().len() <= MAX_BYTES,
+        Reply::Bulk(bytes) => bytes.len() <= MAX_BYTES,
+        _ => false,
+    }
+}

@@ -1,0 +1,150 @@
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+
+use crate::client::Client;
+use crate::roster::Roster;
+use crate::{ClientId, Environment, Key, Keyspace, Millis, Scope, Shard, StableMap};
+
+/// The kind of server that a node plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Standalone,
+    Cluster,
+    /// The control port: it greets clients as Redis does, and holds no data.
+    Control,
+}
+
+impl Mode {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Standalone | Self::Control => "standalone",
+            Self::Cluster => "cluster",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Stats {
+    pub connections: u64,
+    pub commands: u64,
+    pub expired_keys: u64,
+}
+
+/// One Redis server.
+pub struct Node {
+    pub(crate) mode: Mode,
+    pub(crate) password: Option<String>,
+    pub(crate) started_at: Millis,
+    pub(crate) keyspace: Keyspace,
+    /// Out of the node while a script runs, and until the first one does.
+    pub(crate) scripts: Option<Box<locksim_lua::Engine>>,
+    pub(crate) clients: StableMap<ClientId, Client>,
+    pub(crate) watchers: Roster<Shard>,
+    pub(crate) subscribers: Roster<Scope>,
+    pub(crate) key_waiters: Roster<Shard>,
+    /// Keys that changed while clients were blocked on them.
+    pub(crate) ready_keys: VecDeque<(Shard, Key)>,
+    pub(crate) replica_waiters: Vec<ClientId>,
+    pub(crate) stats: Stats,
+}
+
+impl Node {
+    pub fn new(mode: Mode, password: Option<String>, now: Millis) -> Self {
+        Self {
+            mode,
+            password,
+            started_at: now,
+            keyspace: Keyspace::default(),
+            scripts: None,
+            clients: StableMap::default(),
+            watchers: Roster::default(),
+            subscribers: Roster::default(),
+            key_waiters: Roster::default(),
+            ready_keys: VecDeque::new(),
+            replica_waiters: Vec::new(),
+            stats: Stats::default(),
+        }
+    }
+
+    pub fn keyspace(&self) -> &Keyspace {
+        &self.keyspace
+    }
+
+    pub fn connect(&mut self, id: ClientId, peer: SocketAddr, now: Millis) {
+        self.stats.connections += 1;
+        self.clients.insert(id, Client::new(peer, now, self.password.is_none()));
+    }
+
+    /// Forgets a client, if it is still known.
+    pub fn disconnect(&mut self, id: ClientId) {
+        if self.clients.contains_key(&id) {
+            self.take_block(id);
+            self.unwatch(id);
+            self.drop_subscriptions(id);
+            self.clients.swap_remove(&id);
+        }
+    }
+
+    /// Disconnects a client from this side.
+    pub fn evict(&mut self, env: &mut dyn Environment, id: ClientId) {
+        self.disconnect(id);
+        env.close(id);
+    }
+
+    pub fn is_authenticated(&self, id: ClientId) -> bool {
+        self.clients.get(&id).is_some_and(|client| client.authenticated)
+    }
+
+    /// When, by this node's clock, [`Self::expire_keys`] next has work.
+    pub fn next_expiry(&self) -> Option<Millis> {
+        self.keyspace.next_deadline()
+    }
+
+    /// Removes the keys whose deadline has come. A master must get this call before any request
+    /// at that time; a replica never does.
+    pub fn expire_keys(&mut self, env: &mut dyn Environment) {
+        while let Some((shard, key)) = self.keyspace.pop_expired(env.now()) {
+            self.stats.expired_keys += 1;
+            self.touch(shard, &key);
+            env.expired(shard, key);
+        }
+    }
+
+    /// Tells the clients that watch a key, or are blocked on it, that it changed.
+    pub(crate) fn touch(&mut self, shard: Shard, key: &[u8]) {
+        for watcher in self.watchers.clients(shard, key) {
+            self.clients[watcher].watched_key_changed = true;
+        }
+        if !self.key_waiters.clients(shard, key).is_empty() {
+            self.ready_keys.push_back((shard, key.into()));
+        }
+    }
+
+    /// Empties the shards that `doomed` picks.
+    pub fn flush(&mut self, doomed: impl Fn(Shard) -> bool) {
+        self.spoil_watches(|keyspace, shard, key| {
+            doomed(shard) && keyspace.get(shard, key).is_some()
+        });
+        self.keyspace.clear(doomed);
+    }
+
+    pub fn flush_scripts(&mut self) {
+        self.scripts = None;
+    }
+
+    pub(crate) fn spoil_watches(&mut self, affected: impl Fn(&Keyspace, Shard, &[u8]) -> bool) {
+        for (shard, key, watchers) in self.watchers.all() {
+            if affected(&self.keyspace, shard, key) {
+                watchers.iter().for_each(|id| self.clients[id].watched_key_changed = true);
+            }
+        }
+    }
+
+    pub(crate) fn unwatch(&mut self, id: ClientId) {
+        let client = &mut self.clients[&id];
+        client.watched_key_changed = false;
+        for (shard, key) in client.watched.drain(..) {
+            self.watchers.remove(shard, &key, id);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Who listens to which channels on one node, and the frames that they receive.
+
+use locksim_resp::Reply;
+
+use crate::{ClientId, Environment, Key, Node, Slot, glob_matches, key_slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Channel,
+    Pattern,
+    /// A channel that lives in a hash slot.
+    Shard,
+}
+
+impl Scope {
+    pub(crate) const ALL: [Self; 3] = [Self::Channel, Self::Pattern, Self::Shard];
+
+    /// This scope's spelling of `message`, `subscribe` or `unsubscribe`.
+    fn word(self, stem: &str) -> Reply {
+        Reply::Bulk([["", "p", "s"][self as usize], stem].concat().into_bytes())
+    }
+}
+
+/// A published message, as it travels between nodes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Publication {
+    pub scope: Scope,
+    pub channel: Vec<u8>,
+    pub message: Vec<u8>,
+}
+
+impl Node {
+    /// Hands a message from another node to this one's subscribers.
+    pub fn deliver(&self, env: &mut dyn Environment, publication: &Publication) {
+        let Publication { scope, channel, message } = publication;
+        for (id, frame) in self.message_frames(*scope, channel, message) {
+            env.send(id, self.clients[&id].session.protocol, frame);
+        }
+    }
+
+    /// Ends the shard subscriptions in the slots that `lost` picks, and tells their clients.
+    pub fn end_shard_subscriptions(
+        &mut self,
+        env: &mut dyn Environment,
+        lost: impl Fn(Slot) -> bool,
+    ) {
+        let channels = self.subscribers.names(Scope::Shard);
+        let doomed: Vec<(Key, Vec<ClientId>)> = channels
+            .filter(|(channel, _)| lost(key_slot(channel)))
+            .map(|(channel, clients)| (channel.clone(), clients.clone()))
+            .collect();
+        for (channel, clients) in doomed {
+            for id in clients {
+                let frame = self.unsubscribe(id, Scope::Shard, Some(&channel));
+                env.send(id, self.clients[&id].session.protocol, frame);
+            }
+        }
+    }
+
+    /// One frame for each subscription that a message matches.
+    pub(crate) fn message_frames(
+        &self,
+        scope: Scope,
+        channel: &[u8],
+        message: &[u8],
+    ) -> Vec<(ClientId, Reply)> {
+        let body = || [Reply::bulk(channel), Reply::bulk(message)];
+        let mut frames = Vec::new();
+        for &id in self.subscribers.clients(scope, channel) {
+            let items = [scope.word("message")].into_iter().chain(body());
+            frames.push((id, Reply::Push(items.collect())));
+        }
+        let patterns = self.subscribers.names(Scope::Pattern).filter(|_| scope == Scope::Channel);
+        for (pattern, clients) in patterns.filter(|(pattern, _)| glob_matches(pattern, channel)) {
+            let head = [Scope::Pattern.word("message"), Reply::bulk(pattern)];
+            let frame = Reply::Push(head.into_iter().chain(body()).collect());
+            frames.extend(clients.iter().map(|&id| (id, frame.clone())));
+        }
+        frames
+    }
+
+    pub(crate) fn subscribe(&mut self, id: ClientId, scope: Scope, name: &[u8]) -> Reply {
+        let shared = Key::from(name);
+        if self.clients[&id].subscriptions[scope as usize].insert(shared.clone()) {
+            self.subscribers.add(scope, shared, id);
+        }
+        self.confirmation(id, scope, "subscribe", Some(name))
+    }
+
+    /// Without a name, only confirms that there was nothing to leave.
+    pub(crate) fn unsubscribe(&mut self, id: ClientId, scope: Scope, name: Option<&[u8]>) -> Reply {
+        if let Some(name) = name
+            && self.clients[&id].subscriptions[scope as usize].swap_remove(name)
+        {
+            self.subscribers.remove(scope, name, id);
+        }
+        self.confirmation(id, scope, "unsubscribe", name)
+    }
+
+    pub(crate) fn drop_subscriptions(&mut self, id: ClientId) {
+        for (scope, names) in Scope::ALL.into_iter().zip(&mut self.clients[&id].subscriptions) {
+            names.drain(..).for_each(|name| self.subscribers.remove(scope, &name, id));
+        }
+    }
+
+    fn confirmation(&self, id: ClientId, scope: Scope, verb: &str, name: Option<&[u8]>) -> Reply {
+        let [channels, patterns, shards] = &self.clients[&id].subscriptions;
+        let count = match scope {
+            Scope::Channel | Scope::Pattern => channels.len() + patterns.len(),
+            Scope::Shard => shards.len(),
+        };
+        Reply::Push(vec![scope.word(verb), Reply::bulk_or_null(name), Reply::count(count)])
+    }
+}
