@@ -1,1 +1,0 @@
-//! Times locksim beside real Redis.
