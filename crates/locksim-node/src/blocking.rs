@@ -121,7 +121,8 @@ impl Node {
             if let Some(&Awaited::Replicas(quorum)) = self.awaited_by(id)
                 && quorum.is_met(env)
             {
-                self.end_block(env, id, quorum.reply(env));
+                let reply = quorum.reply(env);
+                self.end_block(env, id, reply);
             }
         }
     }
