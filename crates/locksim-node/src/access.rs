@@ -20,6 +20,10 @@ impl Context<'_> {
         self.node.keyspace.get(self.shard, key).filter(|entry| self.is_visible(entry))
     }
 
+    pub fn exists(&self, key: &[u8]) -> bool {
+        self.entry(key).is_some()
+    }
+
     pub fn read<T: Typed>(&self, key: &[u8]) -> Result<Option<&T>> {
         self.entry(key).map(|entry| T::from_ref(&entry.value).ok_or(WRONG_TYPE)).transpose()
     }
@@ -34,6 +38,19 @@ impl Context<'_> {
         let create = || T::default().into_value();
         let entry = self.node.keyspace.get_or_insert_with(self.shard, key, create);
         T::from_mut(&mut entry.value).ok_or(WRONG_TYPE)
+    }
+
+    /// Runs `remove` on the collection at `key`, if any. It tells how many elements it took out.
+    pub fn shrink<T: Typed>(
+        &mut self,
+        key: &[u8],
+        remove: impl FnOnce(&mut T) -> usize,
+    ) -> Result<usize> {
+        let removed = self.write(key)?.map_or(0, remove);
+        if removed > 0 {
+            self.changed(key);
+        }
+        Ok(removed)
     }
 
     /// Reports a change made in place, and drops the key if it emptied a collection.
@@ -81,7 +98,8 @@ impl Context<'_> {
         self.replicate = true;
     }
 
-    fn touch(&mut self, key: &[u8]) {
+    /// Reports a change made in place that cannot have emptied a collection.
+    pub fn touch(&mut self, key: &[u8]) {
         self.replicate = true;
         self.node.touch(self.shard, key);
     }

@@ -46,6 +46,26 @@ impl<'a> Args<'a> {
         parse_int(self.word()?).ok_or(error)
     }
 
+    /// An integer no lower than `least`; `error` also answers one that is malformed.
+    pub fn at_least(&mut self, least: usize, error: &'static str) -> Result<usize> {
+        let number = parse_int(self.word()?).and_then(|number| usize::try_from(number).ok());
+        number.filter(|&number| number >= least).ok_or(Error::new(error))
+    }
+
+    pub fn int_between(&mut self, least: i64, most: i64) -> Result<i64> {
+        let number = self.int()?;
+        if (least..=most).contains(&number) {
+            return Ok(number);
+        }
+        Err(format!("ERR value is out of range, value must between {least} and {most}").into())
+    }
+
+    /// The remaining arguments two by two, if none is left over.
+    pub fn pairs(self) -> Option<&'a [[&'a [u8]; 2]]> {
+        let (pairs, leftover) = self.0.as_chunks();
+        leftover.is_empty().then_some(pairs)
+    }
+
     /// The next argument as an option's name, if any is left.
     pub fn keyword(&mut self) -> Option<Keyword<'a>> {
         self.optional().map(Keyword::new)

@@ -1,6 +1,11 @@
 //! What a key can hold.
 
+mod hash;
+
 use std::collections::VecDeque;
+use std::ops::Range;
+
+pub(crate) use hash::Hash;
 
 pub(crate) type List = VecDeque<Box<[u8]>>;
 
@@ -13,11 +18,38 @@ pub(crate) trait Typed: Default {
     fn into_value(self) -> Value;
 }
 
+/// Named members at numbered positions, as scans and random picks see them.
+pub(crate) trait Collection: Typed {
+    /// What goes with a member: a field's value, or a score.
+    type Detail<'a>: Copy
+    where
+        Self: 'a;
+
+    fn len(&self) -> usize;
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether Redis would still keep it in a small encoding, whose order clients can see.
+    /// Otherwise a member never moves to a higher position, which is what a cursor relies on.
+    fn is_compact(&self) -> bool;
+
+    fn slice(&self, positions: Range<usize>) -> impl Iterator<Item = (&[u8], Self::Detail<'_>)>;
+
+    fn entries(&self) -> impl Iterator<Item = (&[u8], Self::Detail<'_>)> {
+        self.slice(0..self.len())
+    }
+}
+
+/// The longest member that Redis keeps in a small encoding.
+const COMPACT_BYTES: usize = 64;
+
 macro_rules! value_types {
-    ($($variant:ident($type:ty) = $name:literal,)*) => {
+    ($($variant:ident($stored:ty) as $type:ty = $name:literal,)*) => {
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) enum Value {
-            $($variant($type),)*
+            $($variant($stored),)*
         }
 
         impl Value {
@@ -47,13 +79,17 @@ macro_rules! value_types {
             }
 
             fn into_value(self) -> Value {
-                Value::$variant(self)
+                Value::$variant(self.into())
             }
         })*
     };
 }
 
+// Boxes keep every key's value as small as a string.
 value_types! {
-    String(Vec<u8>) = "string",
-    List(List) = "list",
+    String(Vec<u8>) as Vec<u8> = "string",
+    Hash(Hash) as Hash = "hash",
+    List(Box<List>) as List = "list",
 }
+
+const _: () = assert!(size_of::<Value>() == size_of::<Vec<u8>>());

@@ -1,0 +1,79 @@
+//! Floating-point arguments, read as C reads them.
+
+use rustc_apfloat::ieee::X87DoubleExtended;
+use rustc_apfloat::{Float, Round, Status, StatusAnd};
+
+use super::prelude::*;
+use crate::errors::NOT_A_FLOAT;
+
+/// The `long double` of x86-64, in which Redis adds to strings and fields.
+pub(super) type LongDouble = X87DoubleExtended;
+
+/// The size of the buffer that Redis reads a `long double` into.
+const MAX_TEXT_BYTES: usize = 5 * 1024;
+
+pub(super) fn parse_long_double(text: &[u8]) -> Result<LongDouble> {
+    parse(text).ok_or(NOT_A_FLOAT)
+}
+
+/// Refuses NaN, and numbers that the type can only hold as infinity or zero.
+fn parse<T: Float>(text: &[u8]) -> Option<T> {
+    let text = str::from_utf8(text).ok().filter(|text| text.len() < MAX_TEXT_BYTES)?;
+    let (negative, size) = split_sign(text);
+    let size = normalise(&size.to_ascii_lowercase())?;
+    let StatusAnd { status, value } = T::from_str_r(&size, Round::NearestTiesToEven).ok()?;
+    let lost = status.contains(Status::INEXACT) && (value.is_zero() || value.is_infinite());
+    (!lost).then_some(if negative { -value } else { value })
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
+}
+
+/// Checks C's grammar for an unsigned number, and respells it in the parser's stricter one.
+fn normalise(text: &str) -> Option<String> {
+    /// Beyond every type's range, whatever the digits are.
+    const MAX_EXPONENT: u32 = 30_000;
+    if matches!(text, "inf" | "infinity") {
+        return Some("inf".to_owned());
+    }
+    let (prefix, radix, marker) =
+        if text.starts_with("0x") { ("0x", 16, 'p') } else { ("", 10, 'e') };
+    let text = &text[prefix.len()..];
+    let (mantissa, exponent) = text.split_once(marker).unwrap_or((text, "0"));
+    let (negative, exponent) = split_sign(exponent);
+    let is_number = |text: &str, radix| !text.is_empty() && text.chars().all(|c| c.is_digit(radix));
+    if !is_number(&mantissa.replacen('.', "", 1), radix) || !is_number(exponent, 10) {
+        return None;
+    }
+    let exponent = exponent.parse().unwrap_or(MAX_EXPONENT).min(MAX_EXPONENT);
+    let sign = if negative { '-' } else { '+' };
+    Some(format!("{prefix}0{mantissa}{marker}{sign}{exponent}"))
+}
+
+/// The text that `INCRBYFLOAT` and `HINCRBYFLOAT` store.
+pub(super) fn sum_as_text(value: LongDouble, increment: LongDouble) -> Result<String> {
+    let sum = (value + increment).value;
+    if !sum.is_finite() {
+        return Err(Error::new("ERR increment would produce NaN or Infinity"));
+    }
+    let size = format_size(sum.abs());
+    Ok(if sum.is_negative() && size != "0" { format!("-{size}") } else { size })
+}
+
+/// C's `%.17Lf`, less the zeros that end the fraction.
+fn format_size(size: LongDouble) -> String {
+    const SCALE: u128 = 10_u128.pow(17);
+    /// The biased exponent at which the significand's last bit is worth one.
+    const UNIT_EXPONENT: u32 = 16_383 + 63;
+    let (exponent, significand) = ((size.to_bits() >> 64) as u32, size.to_bits() as u64);
+    if exponent >= UNIT_EXPONENT {
+        return format!("{size:MAX_TEXT_BYTES$.MAX_TEXT_BYTES$}");
+    }
+    let shift = (UNIT_EXPONENT - exponent).min(u128::BITS - 1);
+    let exact = u128::from(significand) * SCALE;
+    let ties_to_even = (1 << (shift - 1)) - 1 + ((exact >> shift) & 1);
+    let scaled = (exact + ties_to_even) >> shift;
+    let text = format!("{}.{:017}", scaled / SCALE, scaled % SCALE);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
