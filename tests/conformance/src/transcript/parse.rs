@@ -11,12 +11,11 @@ use super::step::{Step, Verb};
 use super::{RESP3_PREFIX, Transcript};
 use crate::{Layout, Protocol};
 
-const OPTION_SYNTAX: &str = r" (?<option>\w+)(?:=(?:/(?<pattern>.*?)/|(?<value>\w+)))?";
-static OPTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(OPTION_SYNTAX).unwrap());
+/// A connection's name, or an option.
+const TERM_SYNTAX: &str = r"(?<name>[\w@]+)(?:=(?:/(?<pattern>.*?)/|(?<value>\w+)))?";
+static TERM: LazyLock<Regex> = LazyLock::new(|| Regex::new(TERM_SYNTAX).unwrap());
 static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let connection = r"(?<connection>(?:\w+@)?n(?<node>[1-9])|\w*)";
-    let options = format!("(?<options>(?:{OPTION_SYNTAX})*)");
-    Regex::new(&format!("^{connection}{options}>(?<command>.*)")).unwrap()
+    Regex::new(&format!("^(?<terms>(?: ?{TERM_SYNTAX})*)>(?<command>.*)")).unwrap()
 });
 
 type Parsed<T = ()> = Result<T, Box<dyn Error>>;
@@ -70,18 +69,22 @@ impl Transcript {
 }
 
 fn parse_step(prompt: &Captures) -> Parsed<Step> {
-    let mut step = Step {
-        source: prompt[0].into(),
-        connection: prompt["connection"].into(),
-        node: prompt.name("node").map_or(Ok(1), |node| node.as_str().parse::<usize>())? - 1,
-        command: prompt["command"].trim().into(),
-        ..Step::default()
-    };
-    for option in OPTION.captures_iter(&prompt["options"]) {
-        let value = option.name("pattern").or(option.name("value"));
-        apply_option(&mut step, &option["option"], value.map(|value| value.as_str()))?;
+    let command = prompt["command"].trim().into();
+    let mut step = Step { source: prompt[0].into(), command, ..Step::default() };
+    for (index, term) in TERM.captures_iter(&prompt["terms"]).enumerate() {
+        let value = term.name("pattern").or(term.name("value")).map(|value| value.as_str());
+        match apply_option(&mut step, &term["name"], value) {
+            Err(_) if index == 0 && value.is_none() => step.connection = term["name"].into(),
+            outcome => outcome?,
+        }
     }
+    step.node = node_of(&step.connection).unwrap_or(0);
     Ok(step)
+}
+
+/// The index of the node in a name like `n2` or `reader@n2`.
+fn node_of(connection: &str) -> Option<usize> {
+    connection.rsplit('@').next()?.strip_prefix('n')?.parse::<usize>().ok()?.checked_sub(1)
 }
 
 fn apply_option(step: &mut Step, name: &str, value: Option<&str>) -> Parsed {
