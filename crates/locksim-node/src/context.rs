@@ -3,6 +3,7 @@ use locksim_resp::{Argv, Reply};
 use crate::args::Args;
 use crate::blocking::Block;
 use crate::client::Client;
+use crate::errors::explain;
 use crate::execution::brief;
 use crate::table::Flags;
 use crate::{Call, ClientId, Command, Environment, Millis, Mode, Node, Shard};
@@ -11,8 +12,9 @@ use crate::{Call, ClientId, Command, Environment, Millis, Mode, Node, Shard};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
     Wire,
-    /// A script or a transaction, which cannot block.
-    Nested,
+    /// Neither a script nor a transaction can block.
+    Script,
+    Transaction,
     /// The replication stream, which has no client.
     Master,
 }
@@ -74,7 +76,7 @@ impl<'a> Context<'a> {
     pub fn invoke(&mut self, words: &[&[u8]]) -> Reply {
         self.node.stats.commands += 1;
         let args = Args::new(&words[self.command.name_words()..]);
-        (self.command.handler)(self, args).unwrap_or_else(Reply::Error)
+        (self.command.handler)(self, args).unwrap_or_else(|error| explain(error, words).into())
     }
 
     /// Runs a command for a script or a transaction, and records it.
@@ -86,7 +88,8 @@ impl<'a> Context<'a> {
     ) -> Reply {
         let outer = (self.command, self.origin);
         let shard = self.shard;
-        (self.command, self.origin) = (command, Origin::Nested);
+        let origin = if self.command.is_exec() { Origin::Transaction } else { Origin::Script };
+        (self.command, self.origin) = (command, origin);
         let reply = self.invoke(words);
         (self.command, self.origin) = outer;
         let replicated = std::mem::take(&mut self.replicate) && may_replicate;

@@ -16,6 +16,20 @@ pub(crate) const CLUSTER_DISABLED: Error =
 pub(crate) const NEGATIVE_TIMEOUT: Error = Error::new("ERR timeout is negative");
 pub(crate) const TIMEOUT_OUT_OF_RANGE: Error = Error::new("ERR timeout is out of range");
 
+/// What a subcommand's handler returns for arguments that fit none of its forms. The reply quotes
+/// the subcommand as the client spelled it, which [`explain`] sees to.
+pub(crate) const MISUSED_SUBCOMMAND: Error =
+    Error::new("ERR unknown subcommand or wrong number of arguments for '");
+
+/// Completes a handler's error with the words of the request.
+pub(crate) fn explain(error: Error, words: &[&[u8]]) -> Error {
+    if error != MISUSED_SUBCOMMAND {
+        return error;
+    }
+    let container = words[0].to_ascii_uppercase();
+    [error.as_bytes(), words[1], b"'. Try ", &container, b" HELP."].concat().into()
+}
+
 pub(crate) fn wrong_arity(command: &str) -> Error {
     format!("ERR wrong number of arguments for '{command}' command").into()
 }

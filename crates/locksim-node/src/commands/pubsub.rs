@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::context::Origin;
+use crate::errors::MISUSED_SUBCOMMAND;
 use crate::table::container;
 use crate::{Key, Publication, Scope, glob_matches};
 
@@ -31,7 +32,7 @@ pub(super) fn commands() -> Vec<Command> {
 }
 
 fn subscribe(cx: &mut Context, args: Args, scope: Scope) -> Result<Reply> {
-    if scope == Scope::Shard && cx.origin == Origin::Nested {
+    if scope == Scope::Shard && cx.origin == Origin::Transaction {
         return Err(Error::new("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client"));
     }
     let names = args.rest().iter();
@@ -73,9 +74,7 @@ fn publish(cx: &mut Context, mut args: Args, scope: Scope) -> Result<Reply> {
 fn channels(cx: &mut Context, mut args: Args, scope: Scope) -> Result<Reply> {
     let pattern = args.optional();
     if !args.is_empty() {
-        let name = cx.command.name.trim_start_matches("pubsub|").to_uppercase();
-        let problem = "ERR unknown subcommand or wrong number of arguments for";
-        return Err(format!("{problem} '{name}'. Try PUBSUB HELP.").into());
+        return Err(MISUSED_SUBCOMMAND);
     }
     let names = cx.node.subscribers.names(scope).map(|(name, _)| name);
     Ok(Reply::bulks(names.filter(|name| pattern.is_none_or(|pattern| glob_matches(pattern, name)))))

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::Millis;
 use crate::blocking::{Awaited, Quorum};
+use crate::context::Origin;
 use crate::errors::{NEGATIVE_TIMEOUT, TIMEOUT_OUT_OF_RANGE};
 
 pub(super) fn commands() -> Vec<Command> {
@@ -59,7 +60,9 @@ fn timeout(cx: &Context, args: &mut Args) -> Result<Option<Millis>> {
 }
 
 fn await_quorum(cx: &mut Context, replicas: i64, durable: bool, timeout: Option<Millis>) -> Reply {
-    let quorum = Quorum { offset: cx.client().write_offset, replicas, durable };
+    // Redis runs a script's commands on a client of its own, which has never had to wait.
+    let offset = if cx.origin == Origin::Script { 0 } else { cx.client().write_offset };
+    let quorum = Quorum { offset, replicas, durable };
     if !quorum.is_met(cx.env) {
         cx.block(Awaited::Replicas(quorum), timeout);
     }

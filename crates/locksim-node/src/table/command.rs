@@ -50,7 +50,12 @@ impl Command {
         Self { tips, ..self }
     }
 
-    pub(crate) fn with_subcommands(self, subcommands: Vec<Self>) -> Self {
+    /// Adds `HELP` to them, as errors send the reader there.
+    pub(crate) fn with_subcommands(self, mut subcommands: Vec<Self>) -> Self {
+        // The table is built once and lives as long as the process.
+        let name = format!("{}|help", self.name).leak();
+        let flags = Flags::LOADING | Flags::STALE;
+        subcommands.push(command(name, 2, flags, Keys::NONE, super::help::list_subcommands));
         Self { subcommands, ..self }
     }
 

@@ -2,6 +2,7 @@
 
 mod command;
 mod flags;
+mod help;
 mod keys;
 
 use std::sync::LazyLock;

@@ -1,9 +1,12 @@
 //! Listing, killing and unblocking connections.
 
-use crate::ClientId;
+use locksim_resp::number::parse_int;
+
 use crate::args::Keyword;
 use crate::client::Client;
 use crate::commands::prelude::*;
+use crate::errors::MISUSED_SUBCOMMAND;
+use crate::{ClientId, StableMap};
 
 const UNBLOCKED: Error = Error::new("UNBLOCKED client unblocked via CLIENT UNBLOCK");
 
@@ -54,9 +57,7 @@ pub(super) fn kill(cx: &mut Context, args: Args) -> Result<Reply> {
 
 pub(super) fn unblock(cx: &mut Context, mut args: Args) -> Result<Reply> {
     if args.len() > 2 {
-        let problem = "ERR unknown subcommand or wrong number of arguments for 'UNBLOCK'. \
-                       Try CLIENT HELP.";
-        return Err(Error::new(problem));
+        return Err(MISUSED_SUBCOMMAND);
     }
     let mut reason = Args::new(&args.rest()[1..]);
     let with_error = !reason.is_empty()
@@ -71,42 +72,43 @@ pub(super) fn unblock(cx: &mut Context, mut args: Args) -> Result<Reply> {
     }))
 }
 
+/// An option that is given twice counts as given last.
 fn kill_filters<'a>(cx: &Context, mut args: Args<'a>) -> Result<Vec<Filter<'a>>> {
-    let (me, now, mut skip_me) = (cx.client_id, cx.now, true);
-    let mut filters: Vec<Filter> = Vec::new();
+    let mut filters = StableMap::default();
+    filters.insert(b"skipme".to_vec(), kill_filter(cx, b"skipme", b"yes")?);
     while let Some(option) = args.keyword() {
-        match option.folded() {
-            b"id" => {
-                let invalid = Error::new("ERR client-id should be greater than 0");
-                let wanted = positive(args.int_or(invalid.clone())?, invalid)?;
-                filters.push(Box::new(move |id, _| id.0 == wanted as u64));
-            }
-            b"maxage" => {
-                let age =
-                    args.int_or(Error::new("ERR maxage is not an integer or out of range"))?;
-                let age = positive(age, Error::new("ERR maxage should be greater than 0"))?;
-                filters.push(Box::new(move |_, client| (now - client.connected_at) / 1000 >= age));
-            }
-            b"type" => filters.push(of_type(args.word()?)?),
-            b"addr" => filters.push(at_address(args.word()?)),
-            b"laddr" => {
-                let here = args.word()? == local_address(cx).as_bytes();
-                filters.push(Box::new(move |_, _| here));
-            }
-            b"user" => match args.word()? {
-                b"default" => {}
-                user => return Err(Error::quoting("ERR No such user '", user, "'")),
-            },
-            b"skipme" => skip_me = args.choice(&[("yes", true), ("no", false)])?,
-            _ => return Err(SYNTAX),
-        }
+        filters.insert(option.folded().to_vec(), kill_filter(cx, option.folded(), args.word()?)?);
     }
-    filters.push(Box::new(move |id, _| !skip_me || id != me));
-    Ok(filters)
+    Ok(filters.into_values().collect())
 }
 
-fn positive(value: i64, error: Error) -> Result<i64> {
-    if value > 0 { Ok(value) } else { Err(error) }
+fn kill_filter<'a>(cx: &Context, option: &[u8], value: &'a [u8]) -> Result<Filter<'a>> {
+    let (me, now) = (cx.client_id, cx.now);
+    Ok(match option {
+        b"id" => {
+            let wanted = parse_int(value).filter(|&id| id > 0);
+            let wanted = wanted.ok_or(Error::new("ERR client-id should be greater than 0"))?;
+            Box::new(move |id, _| id.0 == wanted as u64)
+        }
+        b"maxage" => match parse_int(value) {
+            None => return Err(Error::new("ERR maxage is not an integer or out of range")),
+            Some(..=0) => return Err(Error::new("ERR maxage should be greater than 0")),
+            Some(age) => Box::new(move |_, client| (now - client.connected_at) / 1000 >= age),
+        },
+        b"type" => of_type(value)?,
+        b"addr" => at_address(value),
+        b"laddr" => {
+            let here = value == local_address(cx).as_bytes();
+            Box::new(move |_, _| here)
+        }
+        b"user" if value == b"default" => Box::new(|_, _| true),
+        b"user" => return Err(Error::quoting("ERR No such user '", value, "'")),
+        b"skipme" => {
+            let skip_me = Args::new(&[value]).choice(&[("yes", true), ("no", false)])?;
+            Box::new(move |id, _| !skip_me || id != me)
+        }
+        _ => return Err(SYNTAX),
+    })
 }
 
 fn at_address(address: &[u8]) -> Filter<'_> {
@@ -153,7 +155,8 @@ fn describe(cx: &Context, id: ClientId) -> String {
         (cx.now - client.active_at) / 1000,
         flags(client),
         session.database,
-        client.watched.len(),
+        // Redis stops watching at the first change.
+        if client.watched_key_changed { 0 } else { client.watched.len() },
         client.last_command.map_or("NULL", |command| command.name),
         session.protocol as u8,
         client.library_name,
