@@ -1,66 +1,35 @@
-//! Redis's Lua 5.1 environment. Only its interface is here so far: every script is refused.
+//! Redis's Lua 5.1 environment: its conversions, libraries, sandbox and error texts.
+//!
+//! An [`Engine`] compiles and runs scripts; a [`Host`] serves their commands.
 
+mod arguments;
+mod cache;
+mod convert;
+mod engine;
+mod failure;
+mod fault;
+mod library;
+mod meter;
+mod run;
+mod sandbox;
+mod shebang;
+mod value;
+mod vm;
+
+pub use cache::Script;
+pub use engine::Engine;
 use locksim_resp::{Error, Reply};
+pub use meter::Limits;
+pub use shebang::ScriptFlags;
 
-const UNAVAILABLE: Error = Error::new("ERR scripts cannot run yet");
-
-/// The server, as a running script sees it.
+/// The server, as a running script sees it. `argv` always holds at least a command name.
 pub trait Host {
+    /// Runs a command for `redis.call` or `redis.pcall`.
     fn call(&mut self, argv: &[&[u8]]) -> Reply;
+
+    /// Says whether the script's later writes go to replicas.
     fn set_replication(&mut self, enabled: bool);
+
+    /// Refuses an unknown command or a wrong number of arguments, for `redis.acl_check_cmd`.
     fn check_command(&mut self, argv: &[&[u8]]) -> Result<(), Error>;
-}
-
-/// What a script's `#!lua` line declares.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ScriptFlags {
-    pub no_writes: bool,
-    pub allow_oom: bool,
-    pub allow_stale: bool,
-    pub no_cluster: bool,
-    pub allow_cross_slot_keys: bool,
-}
-
-#[derive(Clone)]
-pub struct Script {
-    sha: String,
-    flags: Option<ScriptFlags>,
-}
-
-impl Script {
-    pub fn sha(&self) -> &str {
-        &self.sha
-    }
-
-    pub fn flags(&self) -> Option<ScriptFlags> {
-        self.flags
-    }
-}
-
-#[derive(Default)]
-pub struct Engine {}
-
-impl Engine {
-    pub fn load(&mut self, _body: &[u8]) -> Result<Script, Error> {
-        Err(UNAVAILABLE)
-    }
-
-    pub fn find(&self, _sha: &[u8]) -> Option<Script> {
-        None
-    }
-
-    pub fn script_count(&self) -> usize {
-        0
-    }
-
-    pub fn run(
-        &mut self,
-        _script: &Script,
-        _keys: &[&[u8]],
-        _args: &[&[u8]],
-        _seed: u64,
-        _host: &mut dyn Host,
-    ) -> Reply {
-        UNAVAILABLE.into()
-    }
 }

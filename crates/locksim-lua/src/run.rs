@@ -1,0 +1,19 @@
+use std::cell::Cell;
+
+use locksim_resp::Protocol;
+
+/// What the running script can set, and no later script inherits.
+#[derive(Default)]
+pub struct Run {
+    /// The shape of the replies that the script sees.
+    pub protocol: Cell<Protocol>,
+    /// The state behind `math.random`.
+    pub random: Cell<u64>,
+}
+
+impl Run {
+    pub fn restart(&self, seed: u64) {
+        self.protocol.set(Protocol::Resp2);
+        self.random.set(seed);
+    }
+}

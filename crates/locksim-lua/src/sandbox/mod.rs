@@ -1,0 +1,104 @@
+//! The globals that a script sees: Redis's, read-only, and safe to run in a test's process.
+
+mod coroutines;
+mod determinism;
+mod loading;
+pub mod readonly;
+mod tables;
+
+use crate::fault::{Fault, Result};
+use crate::value::{Slot, Value, before_nul};
+use crate::vm::{Lua, REGISTRY, Return};
+use crate::{failure, library};
+
+const REMOVED: [&str; 6] = ["dofile", "getfenv", "loadfile", "newproxy", "print", "setfenv"];
+
+/// What the engine keeps in the Lua registry. Compiled scripts follow the last of these.
+#[derive(Clone, Copy)]
+pub enum Anchor {
+    /// The writable table behind `_G`.
+    Globals = 1,
+    KeysName,
+    ArgvName,
+    ErrorHandler,
+    /// Each read-only view, and the table that it shows.
+    Views,
+    /// The numbers that `tostring` shows in place of addresses.
+    Identities,
+    Last,
+}
+
+impl Anchor {
+    pub fn push(self, lua: &Lua) -> Slot {
+        lua.push_item(REGISTRY, self as i32)
+    }
+
+    /// Pops a value into this anchor.
+    fn set(self, lua: &mut Lua) {
+        lua.set_item(REGISTRY, self as i32);
+    }
+}
+
+pub fn install(lua: &mut Lua) -> Result<()> {
+    let globals = lua.open_stock_libraries()?;
+    for name in REMOVED {
+        lua.set_field(globals, name, Value::Nil)?;
+    }
+    lua.define(globals, &[("__redis__err__handler", failure::handle_error)], None)?;
+    set_anchors(lua, globals);
+    let parts = [
+        readonly::install,
+        coroutines::install,
+        determinism::install,
+        loading::install,
+        tables::install,
+        library::install,
+        seal,
+    ];
+    parts.iter().try_for_each(|install| install(lua, globals).map(|()| lua.truncate(globals)))
+}
+
+fn set_anchors(lua: &mut Lua, globals: Slot) {
+    lua.push_copy(globals);
+    Anchor::Globals.set(lua);
+    lua.push_text("KEYS");
+    Anchor::KeysName.set(lua);
+    lua.push_text("ARGV");
+    Anchor::ArgvName.set(lua);
+    lua.push_field(globals, "__redis__err__handler");
+    Anchor::ErrorHandler.set(lua);
+}
+
+/// Puts a read-only view in front of every table that scripts share.
+fn seal(lua: &mut Lua, globals: Slot) -> Result<()> {
+    lua.for_each_pair(globals, |lua, name, value| {
+        if lua.get(value) != Value::Table {
+            return Ok(());
+        }
+        lua.push_copy(name);
+        readonly::push_view(lua, value)?;
+        lua.set_pair(globals)
+    })?;
+    lua.push_library(&[("__index", refuse_unknown_global)])?;
+    lua.set_metatable(globals);
+    let view = lua.push_field(globals, "_G");
+    lua.set_globals(view);
+    readonly::hide_metatable(lua, view, globals)?;
+
+    let text = lua.push_text("");
+    let methods = lua.push_metatable(text).expect("the string library is open");
+    let string = lua.push_field(globals, "string");
+    lua.copy_to_field(methods, "__index", string)?;
+    readonly::hide_metatable(lua, text, text)
+}
+
+fn refuse_unknown_global(lua: &mut Lua) -> Result<Return> {
+    Err(match lua.as_text(2).map(before_nul) {
+        Some(name) => Fault::located(
+            [b"Script attempted to access nonexistent global variable '", name, b"'"].concat(),
+        ),
+        None => {
+            Fault::located("Second argument to luaProtectedTableError must be a string or number")
+        }
+    })
+}
