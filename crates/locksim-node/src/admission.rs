@@ -2,12 +2,12 @@
 
 use locksim_resp::{Error, Reply, Words};
 
-use crate::errors::wrong_arity;
+use crate::errors::{NO_AUTH, wrong_arity};
 use crate::routing::Access;
 use crate::table::Flags;
-use crate::{ClientId, Command, Environment, Mode, Node, Slot};
+use crate::{ClientId, Command, Environment, Mode, Node, Settings, Slot};
 
-const NO_AUTH: Error = Error::new("NOAUTH Authentication required.");
+const NO_REPLICAS: Error = Error::new("NOREPLICAS Not enough good replicas to write.");
 const READ_ONLY_REPLICA: Error =
     Error::new("READONLY You can't write against a read only replica.");
 
@@ -59,7 +59,14 @@ impl Node {
 
     /// Why this node takes no writes now, if it does not.
     pub(crate) fn write_ban(&self, env: &dyn Environment) -> Option<Error> {
-        env.upstream().map(|_| READ_ONLY_REPLICA)
+        if env.upstream().is_some() {
+            return Some(READ_ONLY_REPLICA);
+        }
+        let Settings { min_replicas_to_write: wanted, min_replicas_max_lag: max_lag, .. } =
+            self.settings;
+        let good =
+            || env.replicas().iter().filter(|r| r.silent_for / 1000 <= max_lag).count() as i64;
+        (wanted > 0 && max_lag > 0 && good() < wanted).then_some(NO_REPLICAS)
     }
 
     fn will_write(&mut self, id: ClientId, command: &Command, words: &[&[u8]]) -> bool {
@@ -82,7 +89,7 @@ impl Node {
         words: &[&[u8]],
         writes: bool,
     ) -> Result<Option<Slot>, Refusal> {
-        if self.mode != Mode::Cluster {
+        if self.mode != Mode::Cluster || command.flags.contains(Flags::ROUTES_ITSELF) {
             return Ok(None);
         }
         let session = &self.clients[&id].session;

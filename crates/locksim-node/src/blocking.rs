@@ -4,6 +4,7 @@ use locksim_resp::Reply;
 
 use crate::context::{Context, Origin};
 use crate::dispatch::Request;
+use crate::routing::check_waiting;
 use crate::value::Typed;
 use crate::{ClientId, Environment, Key, Millis, Node, Shard, StableSet};
 
@@ -123,6 +124,18 @@ impl Node {
             {
                 let reply = quorum.reply(env);
                 self.end_block(env, id, reply);
+            }
+        }
+    }
+
+    /// Sends away the clients that wait on keys which this node no longer serves.
+    pub(crate) fn redirect_blocked(&mut self, env: &mut dyn Environment) {
+        let waiting =
+            self.key_waiters.all().flat_map(|(slot, _, ids)| ids.iter().map(move |&id| (slot, id)));
+        for (slot, id) in waiting.collect::<Vec<_>>() {
+            if let Some(Err(why)) = env.view().map(|view| check_waiting(view, env.me(), slot)) {
+                let error = why.into_error(env);
+                self.end_block(env, id, error.into());
             }
         }
     }

@@ -5,7 +5,7 @@ use locksim_resp::{Argv, Error, Reply};
 use crate::context::Context;
 use crate::execution::brief;
 use crate::table::{self, Flags};
-use crate::{Call, ClientId, Command, Environment, Execution, Node, Shard};
+use crate::{Call, Change, ClientId, Command, Environment, Execution, Node, Shard};
 
 /// A request that names a known command.
 pub(crate) struct Request {
@@ -18,6 +18,7 @@ impl Request {
     /// The record of this request, if it ran no command.
     fn answered(self, reply: &Reply) -> Call {
         let Self { command, argv, shard } = self;
+        let argv = if command.flags.contains(Flags::SECRET) { command.bare() } else { argv };
         Call { command, argv, shard, reply: brief(reply), replicated: false }
     }
 }
@@ -94,7 +95,7 @@ impl Node {
             return;
         }
         let (id, wrote) = (execution.client, execution.writes().next().is_some());
-        env.commit(execution);
+        env.commit(Change::Executed(execution));
         if wrote {
             self.clients[&id].write_offset = env.offset(env.me());
         }
@@ -113,6 +114,12 @@ impl Node {
         if client.closing {
             self.evict(env, id);
         }
+    }
+
+    /// Answers a request with an error instead of handling it.
+    pub fn reject(&mut self, env: &mut dyn Environment, id: ClientId, argv: &Argv, why: Error) {
+        let reply = self.refuse(id, table::resolve(&argv.words(), self.mode).ok(), why);
+        self.reply(env, id, reply);
     }
 
     /// The reply to a request that may not run. A refusal spoils an open transaction, and a

@@ -1,8 +1,8 @@
 use std::fmt;
 
-use locksim_resp::{Protocol, Reply};
+use locksim_resp::{Error, Protocol, Reply};
 
-use crate::{ClientId, ClusterView, Execution, Key, Millis, Publication, Shard};
+use crate::{Change, ClientId, ClusterView, Millis, Mode, Offer, Parcel, Publication, Slot};
 
 /// A node's position in its deployment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,8 +28,9 @@ pub struct Identity {
     pub name: String,
     /// The 40 hexadecimal digits that Redis calls it.
     pub run_id: String,
-    /// Shared by a master and its replicas.
+    /// The id of the shard that it founded, if it began as a master.
     pub shard_id: String,
+    pub mode: Mode,
     pub address: Address,
 }
 
@@ -51,6 +52,34 @@ pub struct ReplicaStatus {
     pub silent_for: Millis,
 }
 
+/// What a command asks of the deployment, to be done as soon as the command ends.
+#[derive(Clone, Copy, Debug)]
+pub enum Order {
+    /// Settings have changed.
+    Review,
+    SetSlot(Slot, SlotState),
+    /// This replica wants to replace its master.
+    TakeOver(Consent),
+    /// This sentinel wants a replica to replace the master.
+    Promote(NodeId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SlotState {
+    Stable,
+    Migrating(NodeId),
+    Importing(NodeId),
+    OwnedBy(NodeId),
+}
+
+/// Who must agree to a failover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consent {
+    MasterAndVoters,
+    Voters,
+    Nobody,
+}
+
 /// Everything outside one node, as that node sees it.
 pub trait Environment {
     /// This node's wall clock.
@@ -59,18 +88,29 @@ pub trait Environment {
     fn me(&self) -> NodeId;
     fn identity(&self, node: NodeId) -> &Identity;
 
-    /// What this node believes about its cluster; `None` outside cluster mode.
+    /// What this node believes about its cluster; `None` on a standalone node.
     fn view(&self) -> Option<&ClusterView>;
-    /// `None` on a master.
-    fn upstream(&self) -> Option<Upstream>;
+    fn reaches(&self, node: NodeId) -> bool;
+    /// `None` for a master.
+    fn upstream_of(&self, node: NodeId) -> Option<Upstream>;
+    fn upstream(&self) -> Option<Upstream> {
+        self.upstream_of(self.me())
+    }
     fn replicas(&self) -> Vec<ReplicaStatus>;
     /// How far a node is in its replication stream.
     fn offset(&self, node: NodeId) -> u64;
 
-    /// Records a finished request and ships its writes to the replicas.
-    fn commit(&mut self, execution: Execution);
-    /// Records that a key reached its deadline, and tells the replicas.
-    fn expired(&mut self, shard: Shard, key: Key);
+    /// Records what happened, and ships its writes to the replicas.
+    fn commit(&mut self, change: Change);
+    fn order(&mut self, order: Order);
+    /// Offers a key to the node at an address; `None` if none answers there.
+    fn offer(
+        &mut self,
+        host: &[u8],
+        port: u16,
+        parcel: Parcel,
+        terms: Offer,
+    ) -> Option<Result<(), Error>>;
     /// Carries a message to other nodes' subscribers over the cluster bus.
     fn broadcast(&mut self, publication: Publication);
 

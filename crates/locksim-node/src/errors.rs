@@ -11,6 +11,7 @@ pub(crate) const OVERFLOW: Error = Error::new("ERR increment or decrement would 
 pub(crate) const NO_SUCH_KEY: Error = Error::new("ERR no such key");
 pub(crate) const WRONG_TYPE: Error =
     Error::new("WRONGTYPE Operation against a key holding the wrong kind of value");
+pub(crate) const NO_AUTH: Error = Error::new("NOAUTH Authentication required.");
 pub(crate) const CLUSTER_DISABLED: Error =
     Error::new("ERR This instance has cluster support disabled");
 pub(crate) const NEGATIVE_TIMEOUT: Error = Error::new("ERR timeout is negative");

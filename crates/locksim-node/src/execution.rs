@@ -14,9 +14,8 @@ pub struct Call {
     pub replicated: bool,
 }
 
-/// One request with all that it did. It is both the history's record and the unit of
-/// replication: handlers are deterministic, so a replica that repeats the writes with the same
-/// `wall_time` ends with the same data.
+/// One request with all that it did. Handlers are deterministic, so a replica that repeats the
+/// writes with the same `wall_time` ends with the same data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Execution {
     pub client: ClientId,

@@ -7,6 +7,7 @@ mod access;
 mod admission;
 mod args;
 mod blocking;
+mod change;
 mod client;
 mod commands;
 mod context;
@@ -15,26 +16,34 @@ mod environment;
 mod errors;
 mod execution;
 mod glob;
+mod handover;
 mod keyspace;
 mod node;
 mod replica;
 mod roster;
 mod routing;
+mod settings;
 mod slots;
 mod subscriptions;
 mod table;
 mod value;
 mod view;
 
+pub use change::{Change, Parcel, Removal};
 pub use client::ClientId;
-pub use environment::{Address, Environment, Identity, NodeId, ReplicaStatus, Upstream};
+pub use commands::MASTER_NAME;
+pub use environment::{
+    Address, Consent, Environment, Identity, NodeId, Order, ReplicaStatus, SlotState, Upstream,
+};
 pub use execution::{Call, Execution};
 pub use glob::glob_matches;
+pub use handover::Offer;
 pub use keyspace::{Keyspace, Shard};
 pub use node::{Mode, Node};
-pub use slots::{SLOT_COUNT, Slot, SlotMap, key_slot};
+pub use settings::Settings;
+pub use slots::{Claim, SLOT_COUNT, Slot, SlotMap, key_slot};
 pub use subscriptions::{Publication, Scope};
-pub use table::Command;
+pub use table::{Command, command_named, command_of};
 pub use view::{ClusterView, Health, Member};
 
 /// Unix time in milliseconds, or a span of it.

@@ -3,13 +3,17 @@ use std::net::SocketAddr;
 
 use crate::client::Client;
 use crate::roster::Roster;
-use crate::{ClientId, Environment, Key, Keyspace, Millis, Scope, Shard, StableMap};
+use crate::{
+    Change, ClientId, Environment, Key, Keyspace, Millis, Removal, Scope, Settings, Shard,
+    StableMap,
+};
 
 /// The kind of server that a node plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Standalone,
     Cluster,
+    Sentinel,
     /// The control port: it greets clients as Redis does, and holds no data.
     Control,
 }
@@ -19,6 +23,7 @@ impl Mode {
         match self {
             Self::Standalone | Self::Control => "standalone",
             Self::Cluster => "cluster",
+            Self::Sentinel => "sentinel",
         }
     }
 }
@@ -34,6 +39,7 @@ pub(crate) struct Stats {
 pub struct Node {
     pub(crate) mode: Mode,
     pub(crate) password: Option<String>,
+    pub settings: Settings,
     pub(crate) started_at: Millis,
     pub(crate) keyspace: Keyspace,
     /// Out of the node while a script runs, and until the first one does.
@@ -49,10 +55,11 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn new(mode: Mode, password: Option<String>, now: Millis) -> Self {
+    pub fn new(mode: Mode, password: Option<String>, settings: Settings, now: Millis) -> Self {
         Self {
             mode,
             password,
+            settings,
             started_at: now,
             keyspace: Keyspace::default(),
             scripts: None,
@@ -91,6 +98,27 @@ impl Node {
         env.close(id);
     }
 
+    pub fn evict_all(&mut self, env: &mut dyn Environment) {
+        while let Some((&id, _)) = self.clients.last() {
+            self.evict(env, id);
+        }
+    }
+
+    /// Ends as a process does: its clients and scripts are gone, its data and settings stay.
+    pub fn crash(&mut self, env: &mut dyn Environment) {
+        self.evict_all(env);
+        self.flush_scripts();
+    }
+
+    pub fn boot(&mut self, now: Millis) {
+        (self.started_at, self.stats) = (now, Stats::default());
+    }
+
+    /// Empty if the client gave itself none.
+    pub fn client_name(&self, id: ClientId) -> &str {
+        self.clients.get(&id).map_or("", |client| &client.session.name)
+    }
+
     pub fn is_authenticated(&self, id: ClientId) -> bool {
         self.clients.get(&id).is_some_and(|client| client.authenticated)
     }
@@ -106,7 +134,7 @@ impl Node {
         while let Some((shard, key)) = self.keyspace.pop_expired(env.now()) {
             self.stats.expired_keys += 1;
             self.touch(shard, &key);
-            env.expired(shard, key);
+            env.commit(Change::Removed { shard, key, cause: Removal::Expired });
         }
     }
 

@@ -1,9 +1,9 @@
-//! What a node does as a replica, and when its role or its slots change.
+//! What a node does as a replica.
 
 use locksim_resp::Error;
 
 use crate::context::{Context, Origin};
-use crate::{Call, ClientId, Environment, Keyspace, Millis, Node, Shard};
+use crate::{Change, ClientId, Environment, Keyspace, Node};
 
 const DEMOTED: Error = Error::new(
     "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
@@ -12,17 +12,22 @@ const DEMOTED: Error = Error::new(
 const MASTER: ClientId = ClientId(0);
 
 impl Node {
-    /// Repeats a write that the master made when its clock showed `wall_time`.
-    pub fn apply(&mut self, env: &mut dyn Environment, call: &Call, wall_time: Millis) {
-        let mut cx = Context::new(self, env, MASTER, call.command, call.shard);
-        (cx.origin, cx.now) = (Origin::Master, wall_time);
-        cx.invoke(&call.argv.words());
-    }
-
-    /// Removes a key that expired on the master.
-    pub fn apply_expiry(&mut self, shard: Shard, key: &[u8]) {
-        self.keyspace.remove(shard, key);
-        self.touch(shard, key);
+    /// Repeats what its master did.
+    pub fn apply(&mut self, env: &mut dyn Environment, change: &Change) {
+        match change {
+            Change::Executed(execution) => {
+                for call in execution.writes() {
+                    let mut cx = Context::new(self, env, MASTER, call.command, call.shard);
+                    (cx.origin, cx.now) = (Origin::Master, execution.wall_time);
+                    cx.invoke(&call.argv.words());
+                }
+            }
+            Change::Removed { shard, key, .. } => {
+                self.keyspace.remove(*shard, key);
+                self.touch(*shard, key);
+            }
+            Change::Arrived { parcel, wall_time, .. } => self.unpack(parcel, *wall_time),
+        }
     }
 
     /// Replaces all data, as a full synchronisation does.
@@ -31,6 +36,8 @@ impl Node {
             old.get(shard, key).or(keyspace.get(shard, key)).is_some()
         });
         self.keyspace = keyspace;
+        // Offsets in the old stream mean nothing in the new one.
+        self.clients.values_mut().for_each(|client| client.write_offset = 0);
     }
 
     /// A master that becomes a replica fails its blocked clients and closes their connections.

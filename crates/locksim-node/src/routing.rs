@@ -13,13 +13,20 @@ pub(crate) struct Access {
     replica_will_do: bool,
     /// Shard channels are routed like keys, but are never missing and survive an outage.
     channels: bool,
+    /// `MIGRATE` works on whatever is left of a moving slot.
+    emigrating: bool,
 }
 
 impl Access {
+    const PLAIN: Self =
+        Self { asking: false, replica_will_do: false, channels: false, emigrating: false };
+    pub const MIGRATION: Self = Self { asking: true, ..Self::PLAIN };
+    pub const EMIGRATION: Self = Self { emigrating: true, ..Self::PLAIN };
+
     pub fn new(session: &Session, command: &Command, writes: bool) -> Self {
         let channels = command.flags.contains(Flags::PUBSUB);
         let replica_will_do = (session.reads_from_replica || channels) && !writes;
-        Self { asking: session.asking, replica_will_do, channels }
+        Self { asking: session.asking, replica_will_do, channels, emigrating: false }
     }
 }
 
@@ -62,6 +69,10 @@ impl Node {
         if !view.serving && !access.channels {
             return Err(Misroute::ClusterDown);
         }
+        let is_moving = || view.migrating.contains_key(&slot) || view.importing.contains_key(&slot);
+        if access.emigrating && is_moving() {
+            return Ok(Some(slot));
+        }
         let missing = || {
             let is_missing = |key: &&&[u8]| self.keyspace.get(slot, key).is_none();
             if access.channels { 0 } else { keys.iter().filter(is_missing).count() }
@@ -76,6 +87,15 @@ impl Node {
             Some((target, missing)) if missing == keys.len() => Err(Misroute::Ask(slot, target)),
             Some(_) => Err(Misroute::Split),
         }
+    }
+}
+
+/// Why a client that is blocked on a slot cannot go on waiting here, if it cannot.
+pub(crate) fn check_waiting(view: &ClusterView, me: NodeId, slot: Slot) -> Result<(), Misroute> {
+    match view.serving {
+        false => Err(Misroute::ClusterDown),
+        true if view.importing.contains_key(&slot) => Ok(()),
+        true => check_owner(view, me, slot, Access::PLAIN),
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Member {
     /// `None` for a master.
     pub master: Option<NodeId>,
     pub config_epoch: u64,
+    /// The first master of its shard.
+    pub founder: NodeId,
     pub health: Health,
     /// Whether the bus connection to it is open.
     pub connected: bool,

@@ -4,8 +4,8 @@ use super::client::validated_name;
 use super::prelude::*;
 use crate::client::Session;
 use crate::context::Origin;
-use crate::errors::wrong_arity;
-use crate::{REDIS_VERSION, Shard};
+use crate::errors::{NO_AUTH, wrong_arity};
+use crate::{Node, REDIS_VERSION, Shard};
 
 const DATABASES: i64 = 16;
 const WRONG_PASSWORD: Error =
@@ -54,7 +54,7 @@ pub(super) fn small_int(args: &mut Args) -> Result<i64> {
 }
 
 /// The shard that holds a numbered database.
-pub(super) fn database(index: i64) -> Result<Shard> {
+pub(crate) fn database(index: i64) -> Result<Shard> {
     let known = (0..DATABASES).contains(&index);
     known.then_some(index as Shard).ok_or(Error::new("ERR DB index is out of range"))
 }
@@ -84,12 +84,20 @@ fn auth(cx: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn authenticate(cx: &mut Context, user: &[u8], password: &[u8]) -> Result<()> {
-    let expected = cx.node.password.as_ref();
-    if user != b"default" || expected.is_some_and(|expected| expected.as_bytes() != password) {
-        return Err(WRONG_PASSWORD);
-    }
+    cx.node.check_credentials(Some((user, password)))?;
     cx.client_mut().authenticated = true;
     Ok(())
+}
+
+impl Node {
+    pub(crate) fn check_credentials(&self, credentials: Option<(&[u8], &[u8])>) -> Result<()> {
+        match (credentials, &self.password) {
+            (None | Some((b"default", _)), None) => Ok(()),
+            (Some((b"default", given)), Some(expected)) if given == expected.as_bytes() => Ok(()),
+            (Some(_), _) => Err(WRONG_PASSWORD),
+            (None, Some(_)) => Err(NO_AUTH),
+        }
+    }
 }
 
 fn hello(cx: &mut Context, mut args: Args) -> Result<Reply> {

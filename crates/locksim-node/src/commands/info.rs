@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
 use super::prelude::*;
-use crate::{REDIS_VERSION, Scope, Shard, Upstream};
+use crate::{Mode, REDIS_VERSION, Scope, Shard, Upstream};
 
 /// Lines of `name:value`, as `INFO` and `CLUSTER INFO` print them.
 #[derive(Default)]
@@ -30,11 +30,19 @@ const SECTIONS: [Section; 8] = [
     ("Keyspace", keyspace),
 ];
 
+const SENTINEL_SECTIONS: [Section; 4] = [
+    ("Server", server),
+    ("Clients", clients),
+    ("Stats", stats),
+    ("Sentinel", super::sentinel::info),
+];
+
 pub(super) fn info(cx: &mut Context, args: Args) -> Result<Reply> {
     let named =
         |name: &str| args.rest().iter().any(|arg| arg.eq_ignore_ascii_case(name.as_bytes()));
     let all = args.is_empty() || ["default", "all", "everything"].into_iter().any(named);
-    let sections = SECTIONS.iter().filter(|(title, _)| all || named(title)).map(|(title, fill)| {
+    let known = if cx.node.mode == Mode::Sentinel { &SENTINEL_SECTIONS[..] } else { &SECTIONS };
+    let sections = known.iter().filter(|(title, _)| all || named(title)).map(|(title, fill)| {
         let mut report = Report(format!("# {title}\r\n"));
         fill(cx, &mut report);
         report.0

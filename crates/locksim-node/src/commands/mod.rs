@@ -2,15 +2,22 @@
 
 mod client;
 mod cluster;
+mod config;
 mod connection;
 mod data;
 mod info;
 mod introspection;
+mod migrate;
 mod pubsub;
 mod scripting;
+mod sentinel;
 mod server;
 mod transaction;
 mod wait;
+
+pub(crate) use connection::database;
+pub use sentinel::MASTER_NAME;
+pub(crate) use sentinel::announce_changes;
 
 use crate::Command;
 use crate::table::Flags;
@@ -37,6 +44,9 @@ pub(crate) fn all() -> Vec<Command> {
         ("connection", recorded, wait::commands()),
         ("", Flags::UNRECORDED, cluster::commands()),
         ("", universal, server::commands()),
+        ("", Flags::UNRECORDED, config::commands()),
+        ("", Flags::UNRECORDED | Flags::SENTINEL, sentinel::commands()),
+        ("keyspace", Flags::SECRET, migrate::commands()),
         ("", recorded, pubsub::commands()),
         ("transaction", recorded, transaction::commands()),
         ("scripting", recorded, scripting::commands()),

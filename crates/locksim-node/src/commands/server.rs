@@ -1,5 +1,6 @@
 use super::info::info;
 use super::prelude::*;
+use crate::{MASTER_NAME, Mode};
 
 pub(super) fn commands() -> Vec<Command> {
     let always = F::LOADING | F::STALE;
@@ -17,6 +18,9 @@ fn time(cx: &mut Context, _: Args) -> Result<Reply> {
 
 fn role(cx: &mut Context, _: Args) -> Result<Reply> {
     let env = &*cx.env;
+    if cx.node.mode == Mode::Sentinel {
+        return Ok(Reply::Array(vec![Reply::bulk("sentinel"), Reply::bulks([MASTER_NAME])]));
+    }
     let offset = Reply::count(env.offset(env.me()));
     let Some(upstream) = env.upstream() else {
         let replicas = env.replicas().into_iter().map(|replica| {

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use locksim_resp::Reply;
+use locksim_resp::{Argv, Reply, Words};
 
 use super::{Flags, Keys};
 use crate::Mode;
@@ -86,7 +86,23 @@ impl Command {
     }
 
     pub(crate) fn exists_in(&self, mode: Mode) -> bool {
-        mode != Mode::Control || self.flags.contains(Flags::UNIVERSAL)
+        match mode {
+            Mode::Standalone | Mode::Cluster => !self.flags.contains(Flags::SENTINEL),
+            Mode::Control => self.flags.contains(Flags::UNIVERSAL),
+            Mode::Sentinel => {
+                self.flags.intersects(Flags::UNIVERSAL | Flags::SENTINEL | Flags::SUBSCRIBER)
+            }
+        }
+    }
+
+    /// The keys, or shard channels, among a request's words.
+    pub fn keys_in<'a>(&self, words: &[&'a [u8]]) -> Words<'a> {
+        self.keys.pick(words)
+    }
+
+    /// A request of nothing but its name.
+    pub(crate) fn bare(&self) -> Argv {
+        Argv::new(&[self.name])
     }
 
     pub(crate) fn is_exec(&self) -> bool {

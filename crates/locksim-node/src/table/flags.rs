@@ -32,6 +32,12 @@ bitflags::bitflags! {
         const UNRECORDED = 1 << 28;
         /// Also served by nodes that hold no data.
         const UNIVERSAL = 1 << 29;
+        /// Its arguments may carry a password, so the history keeps only its name.
+        const SECRET = 1 << 22;
+        /// Served by sentinels alone.
+        const SENTINEL = 1 << 30;
+        /// Its options say where its keys are, so its handler checks their slot.
+        const ROUTES_ITSELF = 1 << 23;
     }
 }
 

@@ -33,6 +33,16 @@ pub(crate) fn find(name: &[u8], mode: Mode) -> Option<&'static Command> {
     TABLE.get(Keyword::new(name).folded()).filter(|command| command.exists_in(mode))
 }
 
+/// The command with this name on any kind of node; a subcommand's is like `client|setname`.
+pub fn command_named(name: &[u8]) -> Option<&'static Command> {
+    command_of(&name.splitn(2, |&byte| byte == b'|').collect::<Vec<_>>())
+}
+
+/// The command that a request would run on the kind of node that has it.
+pub fn command_of(words: &[&[u8]]) -> Option<&'static Command> {
+    resolve(words, Mode::Standalone).or_else(|_| resolve(words, Mode::Sentinel)).ok()
+}
+
 /// The command, or subcommand, that a request names.
 pub(crate) fn resolve(words: &[&[u8]], mode: Mode) -> Result<&'static Command> {
     let command = find(words[0], mode).ok_or_else(|| unknown_command(words))?;

@@ -1,5 +1,6 @@
 //! `CLUSTER`, and the commands by which a client picks how it is routed.
 
+mod admin;
 mod topology;
 
 use super::prelude::*;
@@ -9,6 +10,7 @@ use crate::{ClusterView, NodeId, SLOT_COUNT, Slot, key_slot};
 
 pub(super) fn commands() -> Vec<Command> {
     let always = F::LOADING | F::STALE;
+    let admin = F::ADMIN | F::STALE | F::NO_ASYNC_LOADING;
     let varying = |name, arity, flags, handler| {
         command(name, arity, flags, Keys::NONE, handler).tips("nondeterministic_output")
     };
@@ -22,6 +24,8 @@ pub(super) fn commands() -> Vec<Command> {
         varying("cluster|myshardid", 2, always, my_shard_id),
         varying("cluster|getkeysinslot", 4, F::STALE, keys_in_slot),
         command("cluster|countkeysinslot", 3, F::STALE, Keys::NONE, count_keys_in_slot),
+        command("cluster|setslot", -4, admin, Keys::NONE, admin::set_slot),
+        command("cluster|failover", -2, admin, Keys::NONE, admin::failover),
         command("cluster|myid", 2, always, Keys::NONE, my_id),
         command("cluster|keyslot", 3, always, Keys::NONE, slot_of_key),
     ];
@@ -67,8 +71,8 @@ fn my_id(cx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 fn my_shard_id(cx: &mut Context, _: Args) -> Result<Reply> {
-    view(cx)?;
-    Ok(Reply::bulk(&cx.env.identity(cx.env.me()).shard_id))
+    let founder = view(cx)?.member(cx.env.me()).founder;
+    Ok(Reply::bulk(&cx.env.identity(founder).shard_id))
 }
 
 fn slot_of_key(cx: &mut Context, mut args: Args) -> Result<Reply> {

@@ -59,9 +59,9 @@ pub(super) fn slots(cx: &mut Context, _: Args) -> Result<Reply> {
 
 pub(super) fn shards(cx: &mut Context, _: Args) -> Result<Reply> {
     let view = view(cx)?;
-    let mut shards = crate::StableMap::<&str, Vec<NodeId>>::default();
+    let mut shards = crate::StableMap::<NodeId, Vec<NodeId>>::default();
     for node in view.nodes() {
-        shards.entry(&cx.env.identity(node).shard_id).or_default().push(node);
+        shards.entry(view.member(node).founder).or_default().push(node);
     }
     let entries = shards.values().map(|nodes| {
         let ranges = nodes.iter().flat_map(|&node| view.slots.ranges_of(node));

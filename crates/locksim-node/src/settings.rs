@@ -1,0 +1,28 @@
+use crate::Millis;
+
+/// What `CONFIG SET` can change on one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub node_timeout: Millis,
+    pub require_full_coverage: bool,
+    /// A replica cut off from its master for this many node timeouts stands for no election.
+    pub replica_validity_factor: i64,
+    pub replica_no_failover: bool,
+    pub min_replicas_to_write: i64,
+    /// In seconds.
+    pub min_replicas_max_lag: i64,
+}
+
+impl Settings {
+    /// Redis's defaults.
+    pub fn new(node_timeout: Millis) -> Self {
+        Self {
+            node_timeout,
+            require_full_coverage: true,
+            replica_validity_factor: 10,
+            replica_no_failover: false,
+            min_replicas_to_write: 0,
+            min_replicas_max_lag: 10,
+        }
+    }
+}
