@@ -79,6 +79,15 @@ impl<'a> Context<'a> {
         (self.command.handler)(self, args).unwrap_or_else(|error| explain(error, words).into())
     }
 
+    /// Has replicas run `words` in place of the current command, whose outcome they could not
+    /// reproduce. Call it after the last change.
+    pub fn replicate_as(&mut self, words: &[&[u8]]) {
+        let command = crate::command_of(words).expect("an effect is a known command");
+        let (argv, shard) = (Argv::new(words), self.shard);
+        self.nested.push(Call { command, argv, shard, reply: None, replicated: true });
+        self.replicate = false;
+    }
+
     /// Runs a command for a script or a transaction, and records it.
     pub fn invoke_nested(
         &mut self,
@@ -90,7 +99,9 @@ impl<'a> Context<'a> {
         let shard = self.shard;
         let origin = if self.command.is_exec() { Origin::Transaction } else { Origin::Script };
         (self.command, self.origin) = (command, origin);
+        let first_effect = self.nested.len();
         let reply = self.invoke(words);
+        self.nested[first_effect..].iter_mut().for_each(|call| call.replicated &= may_replicate);
         (self.command, self.origin) = outer;
         let replicated = std::mem::take(&mut self.replicate) && may_replicate;
         if !command.flags.contains(Flags::UNRECORDED) {

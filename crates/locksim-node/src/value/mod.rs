@@ -1,11 +1,16 @@
 //! What a key can hold.
 
 mod hash;
+mod ranked;
+mod set;
+mod sorted_set;
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(crate) use hash::Hash;
+pub(crate) use set::Set;
+pub(crate) use sorted_set::SortedSet;
 
 pub(crate) type List = VecDeque<Box<[u8]>>;
 
@@ -44,6 +49,8 @@ pub(crate) trait Collection: Typed {
 
 /// The longest member that Redis keeps in a small encoding.
 const COMPACT_BYTES: usize = 64;
+/// The most members that Redis keeps in a packed set or sorted set.
+const COMPACT_MEMBERS: usize = 128;
 
 macro_rules! value_types {
     ($($variant:ident($stored:ty) as $type:ty = $name:literal,)*) => {
@@ -90,6 +97,8 @@ value_types! {
     String(Vec<u8>) as Vec<u8> = "string",
     Hash(Hash) as Hash = "hash",
     List(Box<List>) as List = "list",
+    Set(Box<Set>) as Set = "set",
+    SortedSet(Box<SortedSet>) as SortedSet = "zset",
 }
 
 const _: () = assert!(size_of::<Value>() == size_of::<Vec<u8>>());

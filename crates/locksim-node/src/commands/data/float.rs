@@ -1,6 +1,6 @@
 //! Floating-point arguments, read as C reads them.
 
-use rustc_apfloat::ieee::X87DoubleExtended;
+use rustc_apfloat::ieee::{Double, X87DoubleExtended};
 use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use super::prelude::*;
@@ -16,14 +16,43 @@ pub(super) fn parse_long_double(text: &[u8]) -> Result<LongDouble> {
     parse(text).ok_or(NOT_A_FLOAT)
 }
 
+pub(super) fn parse_double(text: &[u8]) -> Result<f64> {
+    let exactly = || parse::<Double>(text).map(to_f64);
+    parse_ordinary(text).or_else(exactly).ok_or(NOT_A_FLOAT)
+}
+
+/// The end of a range of scores, which Redis reads more loosely than a score.
+pub(super) fn parse_bound(text: &[u8]) -> Option<f64> {
+    let text = text.split(|&byte| byte == 0).next()?;
+    if text.is_empty() {
+        return Some(0.0);
+    }
+    parse_ordinary(text).or_else(|| Some(to_f64(round(text.trim_ascii_start())?.value)))
+}
+
+/// The fast path, for decimals that are neither huge nor tiny.
+fn parse_ordinary(text: &[u8]) -> Option<f64> {
+    let value: f64 = str::from_utf8(text).ok()?.parse().ok()?;
+    (value.is_normal() || text == b"0").then_some(value)
+}
+
+fn to_f64(value: Double) -> f64 {
+    f64::from_bits(value.to_bits() as u64)
+}
+
 /// Refuses NaN, and numbers that the type can only hold as infinity or zero.
 fn parse<T: Float>(text: &[u8]) -> Option<T> {
+    let StatusAnd { status, value } = round::<T>(text)?;
+    let lost = status.contains(Status::INEXACT) && (value.is_zero() || value.is_infinite());
+    (!lost).then_some(value)
+}
+
+fn round<T: Float>(text: &[u8]) -> Option<StatusAnd<T>> {
     let text = str::from_utf8(text).ok().filter(|text| text.len() < MAX_TEXT_BYTES)?;
     let (negative, size) = split_sign(text);
     let size = normalise(&size.to_ascii_lowercase())?;
-    let StatusAnd { status, value } = T::from_str_r(&size, Round::NearestTiesToEven).ok()?;
-    let lost = status.contains(Status::INEXACT) && (value.is_zero() || value.is_infinite());
-    (!lost).then_some(if negative { -value } else { value })
+    let size = T::from_str_r(&size, Round::NearestTiesToEven).ok()?;
+    Some(size.map(|size| if negative { -size } else { size }))
 }
 
 fn split_sign(text: &str) -> (bool, &str) {

@@ -5,11 +5,16 @@ mod expiry;
 mod float;
 mod hashes;
 mod keys;
+mod lists;
+mod popping;
+mod ranks;
 mod sampling;
 mod scan;
+mod sets;
+mod sorted_sets;
 mod strings;
 
-use super::prelude::*;
+use self::prelude::*;
 
 /// What the families here need, with the flags and tips that their rows share.
 mod prelude {
@@ -28,6 +33,11 @@ mod prelude {
 
     pub(super) const VARIES: &str = "nondeterministic_output";
     pub(super) const UNORDERED: &str = "nondeterministic_output_order";
+
+    /// Most limits take zero to mean none.
+    pub(super) fn or_unlimited(limit: usize) -> usize {
+        if limit == 0 { usize::MAX } else { limit }
+    }
 }
 
 /// Each family's ACL category and rows.
@@ -39,10 +49,23 @@ pub(super) fn families() -> Vec<(&'static str, Vec<Command>)> {
         ("string", strings::commands()),
         ("string", strings::edits::commands()),
         ("hash", hashes::commands()),
+        ("list", lists::commands()),
+        ("list", lists::ends::commands()),
+        ("set", sets::commands()),
+        ("sortedset", sorted_sets::commands()),
+        ("sortedset", sorted_sets::ranges::commands()),
+        ("sortedset", sorted_sets::algebra::commands()),
     ]
 }
 
 /// `HLEN`, `SCARD` and `ZCARD`.
-fn cardinality<T: crate::value::Collection>(cx: &mut Context, mut args: Args) -> Result<Reply> {
+fn cardinality<T: Collection>(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::count(cx.read(args.word()?)?.map_or(0, T::len)))
+}
+
+/// Ends a `STORE` form: the result replaces `key`, and its size is the reply.
+fn store_collection(cx: &mut Context, key: &[u8], result: impl Collection) -> Reply {
+    let len = result.len();
+    cx.store(key, result.into_value(), None);
+    Reply::count(len)
 }
