@@ -11,10 +11,7 @@ const STEPS_PER_SECOND: f64 = 1e7;
 const LAST_IDENTITY: i32 = 1;
 
 pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
-    let identities = lua.push_table(0, 0);
-    let weak_keys = lua.push_table(0, 1);
-    lua.set_field(weak_keys, "__mode", Value::Text(b"k"))?;
-    lua.set_metatable(identities);
+    super::push_weakly_keyed(lua)?;
     Anchor::Identities.set(lua);
     lua.wrap(globals, &[("tostring", to_string)])?;
     let os = lua.push_library(&[("clock", clock)])?;

@@ -12,7 +12,6 @@ pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
 fn load_string(lua: &mut Lua) -> Result<Return> {
     let source = lua.text(1)?;
     let name = lua.optional(2, Lua::text)?.unwrap_or(source);
-    lua.meter().spend(source.len() as u64)?;
     let outcome = lua.load(source, name);
     report(lua, outcome)
 }

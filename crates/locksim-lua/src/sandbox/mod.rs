@@ -4,6 +4,7 @@ mod coroutines;
 mod determinism;
 mod loading;
 pub mod readonly;
+mod strings;
 mod tables;
 
 use crate::fault::{Fault, Result};
@@ -51,6 +52,7 @@ pub fn install(lua: &mut Lua) -> Result<()> {
         coroutines::install,
         determinism::install,
         loading::install,
+        strings::install,
         tables::install,
         library::install,
         seal,
@@ -67,6 +69,13 @@ fn set_anchors(lua: &mut Lua, globals: Slot) {
     Anchor::ArgvName.set(lua);
     lua.push_field(globals, "__redis__err__handler");
     Anchor::ErrorHandler.set(lua);
+}
+
+/// Pushes a table that does not keep its keys alive.
+fn push_weakly_keyed(lua: &mut Lua) -> Result<()> {
+    let table = lua.push_table(0, 0);
+    let metatable = lua.push_table(0, 1);
+    lua.set_field(metatable, "__mode", Value::Text(b"k")).map(|()| lua.set_metatable(table))
 }
 
 /// Puts a read-only view in front of every table that scripts share.

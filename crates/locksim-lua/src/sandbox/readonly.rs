@@ -11,7 +11,7 @@ use crate::vm::{Lua, Return};
 const READ_ONLY: &str = "Attempt to modify a readonly table";
 
 pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
-    lua.push_table(0, 0);
+    super::push_weakly_keyed(lua)?;
     Anchor::Views.set(lua);
     lua.wrap(globals, &[("next", read_through), ("rawget", read_through)])?;
     lua.wrap(globals, &[("rawset", write), ("setmetatable", write)])?;
@@ -52,7 +52,7 @@ pub fn hide_metatable(lua: &mut Lua, owner: Slot, source: Slot) -> Result<()> {
 }
 
 /// Pushes the table behind a slot, if that holds a view.
-pub fn push_original(lua: &mut Lua, slot: Slot) -> Option<Slot> {
+fn push_original(lua: &mut Lua, slot: Slot) -> Option<Slot> {
     let top = lua.top();
     let original = lua.push_metatable(slot)?;
     let views = Anchor::Views.push(lua);
@@ -62,6 +62,11 @@ pub fn push_original(lua: &mut Lua, slot: Slot) -> Option<Slot> {
     let found = !lua.get(original).is_nil();
     lua.truncate(if found { original } else { top });
     found.then_some(original)
+}
+
+/// Pushes the table behind a view, or else a copy of the slot.
+pub fn see_through(lua: &mut Lua, slot: Slot) -> Slot {
+    push_original(lua, slot).unwrap_or_else(|| lua.push_copy(slot))
 }
 
 pub fn check_writable(lua: &mut Lua, table: Slot) -> Result<()> {

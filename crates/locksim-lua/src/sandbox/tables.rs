@@ -2,8 +2,11 @@
 
 use super::readonly::check_writable;
 use crate::fault::{Fault, Result};
-use crate::value::{Slot, Value};
+use crate::value::{Slot, Value, before_nul};
 use crate::vm::{Lua, Return};
+
+/// The collector's pause, and also its step multiplier.
+const STOCK_PERCENTAGE: f64 = 200.0;
 
 pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
     lua.wrap(globals, &[("unpack", unpack), ("collectgarbage", collect_garbage)])?;
@@ -49,10 +52,14 @@ fn visit_all(lua: &mut Lua) -> Result<Return> {
     charge(lua, length(lua)?)
 }
 
+/// Tuning is accepted and ignored, or one script could slow down all later ones.
 fn collect_garbage(lua: &mut Lua) -> Result<Return> {
-    let only_reads = lua.argument(1) == Value::Text(b"count");
-    let bytes = if only_reads { 0 } else { lua.meter().bytes() };
-    lua.meter().spend_on_bytes(bytes).map(|()| Return::Delegate)
+    match lua.as_text(1).map(before_nul) {
+        Some(b"count") => Ok(Return::Delegate),
+        Some(b"stop" | b"restart") => lua.give(Value::Number(0.0)),
+        Some(b"setpause" | b"setstepmul") => lua.give(Value::Number(STOCK_PERCENTAGE)),
+        _ => lua.meter().spend_on_bytes(lua.meter().bytes()).map(|()| Return::Delegate),
+    }
 }
 
 fn charge(lua: &Lua, steps: i64) -> Result<Return> {

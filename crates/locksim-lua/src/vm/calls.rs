@@ -2,13 +2,14 @@
 //!
 //! Every `unsafe` block here is a call on a live state, with slots and room that were just checked.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_char, c_void};
 
 use mlua_sys as ffi;
 
-use super::{Lua, native};
+use super::{Lua, Shared, native};
 use crate::Host;
 use crate::fault::{Fault, Result};
+use crate::meter::CHECK_INTERVAL;
 use crate::value::{Slot, Value, before_nul};
 
 /// A function on the call stack.
@@ -56,6 +57,11 @@ impl Lua<'_> {
         self.push_c_function(native::less_than)
     }
 
+    /// Pushes `table[key]` as a function of both.
+    pub fn push_index_operator(&self) -> Slot {
+        self.push_c_function(native::index)
+    }
+
     pub fn is_native(&self, slot: Slot) -> bool {
         unsafe { ffi::lua_iscfunction(self.state, self.occupied(slot)) != 0 }
     }
@@ -68,11 +74,13 @@ impl Lua<'_> {
         // The parser does not keep the name from the collector (CVE-2025-49844).
         let slot = self.push_text(name.as_bytes());
         self.vacancy();
+        let mut unread = source;
         let outcome = self.protected(|state| unsafe {
-            ffi::luaL_loadbuffer(state, source.as_ptr().cast(), source.len(), name.as_ptr())
+            ffi::lua_load(state, read_piece, (&raw mut unread).cast(), name.as_ptr())
         });
         self.replace(slot);
-        outcome.map(|()| slot)
+        // A halt cuts the source short, and what is left of it may well compile.
+        self.meter().spend(0).and(outcome).map(|()| slot)
     }
 
     /// Calls the function in a slot with the values above it, and puts `results` values there.
@@ -131,4 +139,20 @@ impl Lua<'_> {
         self.shared.host.set(Some(host));
         outcome
     }
+}
+
+/// Feeds the parser a little at a time, so that the meter can stop it: some sources take it
+/// quadratic time.
+unsafe extern "C-unwind" fn read_piece(
+    state: *mut ffi::lua_State,
+    unread: *mut c_void,
+    length: *mut usize,
+) -> *const c_char {
+    // SAFETY: Lua passes a live state, the slice that `load` gave it, and a place for the length.
+    let (meter, unread, length) =
+        unsafe { (&Shared::of(state).meter, &mut *unread.cast::<&[u8]>(), &mut *length) };
+    let piece;
+    (piece, *unread) = unread.split_at(unread.len().min(CHECK_INTERVAL as usize));
+    *length = if meter.spend(piece.len() as u64).is_ok() { piece.len() } else { 0 };
+    piece.as_ptr().cast()
 }

@@ -10,6 +10,8 @@
 mod allocator;
 mod calls;
 mod native;
+mod number;
+mod pairs;
 mod stack;
 
 use std::any::Any;
@@ -19,6 +21,8 @@ use std::rc::Rc;
 
 use mlua_sys as ffi;
 pub use native::{Native, Return};
+pub use number::read_c_number;
+pub use pairs::Pairs;
 pub use stack::{Lua, REGISTRY};
 
 use crate::Host;

@@ -160,6 +160,15 @@ pub(super) unsafe extern "C-unwind" fn less_than(state: *mut lua_State) -> c_int
     1
 }
 
+pub(super) unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
+    // SAFETY: Lua passes a live state with room for both operands.
+    unsafe {
+        ffi::lua_settop(state, 2);
+        ffi::lua_gettable_(state, 1);
+    }
+    1
+}
+
 /// The stock pair pushes its status after the results, where there may be no room.
 pub(super) const PROTECTED_CALLS: [(&str, ffi::lua_CFunction); 2] =
     [("pcall", pcall), ("xpcall", xpcall)];

@@ -212,24 +212,6 @@ impl<'a> Lua<'a> {
         Ok(())
     }
 
-    /// Shows `visit` the slots of each key and value. It must not add keys to the table.
-    pub fn for_each_pair(
-        &mut self,
-        table: Slot,
-        mut visit: impl FnMut(&mut Self, Slot, Slot) -> Result<()>,
-    ) -> Result<()> {
-        let cursor = self.push(Value::Nil);
-        self.vacancy();
-        while unsafe { ffi::lua_next(self.state, self.table(table)) } != 0 {
-            self.meter().spend(1)?;
-            // A copy, since `lua_next` raises if its key was coerced to a string.
-            let key = self.push_copy(cursor);
-            visit(self, key, cursor + 1)?;
-            self.truncate(cursor);
-        }
-        Ok(())
-    }
-
     pub fn push_metatable(&self, owner: Slot) -> Option<Slot> {
         let slot = self.vacancy();
         (unsafe { ffi::lua_getmetatable(self.state, self.occupied(owner)) } != 0).then_some(slot)
