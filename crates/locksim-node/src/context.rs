@@ -105,7 +105,8 @@ impl<'a> Context<'a> {
         (self.command, self.origin) = outer;
         let replicated = std::mem::take(&mut self.replicate) && may_replicate;
         if !command.flags.contains(Flags::UNRECORDED) {
-            let argv = Argv::new(words);
+            let is_secret = command.flags.contains(Flags::SECRET);
+            let argv = if is_secret { command.bare() } else { Argv::new(words) };
             self.nested.push(Call { command, argv, shard, reply: brief(&reply), replicated });
         }
         reply

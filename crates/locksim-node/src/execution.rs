@@ -1,3 +1,4 @@
+use locksim_resp::number::parse_int;
 use locksim_resp::{Argv, Reply};
 
 use crate::{ClientId, Command, Millis, Shard};
@@ -29,6 +30,13 @@ pub struct Execution {
 impl Execution {
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.nested.iter().chain([&self.request])
+    }
+
+    /// Whether this is a `WAIT` that too few replicas answered.
+    pub fn is_failed_wait(&self) -> bool {
+        let wanted = || self.request.argv.iter().nth(1).and_then(parse_int);
+        self.request.command.name == "wait"
+            && matches!(self.request.reply, Some(Reply::Int(reached)) if Some(reached) < wanted())
     }
 
     pub fn writes(&self) -> impl Iterator<Item = &Call> {

@@ -29,7 +29,7 @@ pub struct Member {
     pub connected: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Health {
     Ok,
     /// `fail?`: silent for the node timeout.

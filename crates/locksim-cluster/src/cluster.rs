@@ -1,0 +1,241 @@
+//! The machine's inputs and outputs.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::ops::{Index, IndexMut};
+
+use locksim_node::{
+    Address, ClientId, Environment, Identity, Millis, Node, NodeId, Order, Settings,
+};
+use locksim_resp::{Argv, Protocol, Reply};
+
+use crate::host::Host;
+use crate::seat::Seat;
+use crate::timers::{Timer, Timers};
+use crate::{Event, EventKind, Layout, Process, TimerId};
+
+/// All that a cluster's behaviour depends on, besides its inputs.
+#[derive(Clone)]
+pub struct Setup {
+    pub layout: Layout,
+    /// One for each node, then the control port's.
+    pub addresses: Vec<Address>,
+    pub password: Option<String>,
+    pub seed: u64,
+    pub node_timeout: Millis,
+    /// What the clock shows at first.
+    pub start: Millis,
+}
+
+/// What the cluster asks of whoever holds its connections.
+#[derive(Debug)]
+pub enum Output {
+    Send(ClientId, Protocol, Reply),
+    Close(ClientId),
+    /// Hold this client's requests. After the timeout, if any, call [`Node::time_out`].
+    Suspend(ClientId, Option<Millis>),
+    Resume(ClientId),
+    Process(NodeId, Process),
+    Alarm(TimerId),
+}
+
+pub(crate) struct Hosts(Vec<Host>);
+
+impl Index<NodeId> for Hosts {
+    type Output = Host;
+
+    fn index(&self, node: NodeId) -> &Host {
+        &self.0[node.0]
+    }
+}
+
+impl IndexMut<NodeId> for Hosts {
+    fn index_mut(&mut self, node: NodeId) -> &mut Host {
+        &mut self.0[node.0]
+    }
+}
+
+pub struct Cluster {
+    pub(crate) setup: Setup,
+    pub(crate) identities: Vec<Identity>,
+    pub(crate) hosts: Hosts,
+    pub(crate) now: Millis,
+    pub(crate) random: fastrand::Rng,
+    pub(crate) timers: Timers,
+    pub(crate) review: Option<TimerId>,
+    /// The highest epoch that any node has claimed, so that no two claims tie.
+    pub(crate) epoch: u64,
+    pub(crate) orders: VecDeque<(NodeId, Order)>,
+    pub(crate) outputs: VecDeque<Output>,
+    events: VecDeque<Event>,
+    pub(crate) last_event: u64,
+}
+
+impl Cluster {
+    pub fn new(setup: Setup) -> Self {
+        let (layout, view) = (setup.layout, setup.layout.first_view());
+        let mut random = fastrand::Rng::with_seed(setup.seed);
+        let mut new_id = || format!("{:032x}{:08x}", random.u128(..), random.u32(..));
+        let everyone = || layout.nodes().chain([layout.control()]);
+        let identity = |(node, address): (NodeId, &Address)| Identity {
+            name: layout.name(node),
+            run_id: new_id(),
+            shard_id: new_id(),
+            mode: layout.mode(node),
+            address: address.clone(),
+        };
+        let host = |id| {
+            let settings = Settings::new(setup.node_timeout);
+            let node = Node::new(layout.mode(id), setup.password.clone(), settings, setup.start);
+            Host::new(Box::new(node), &view)
+        };
+        let mut cluster = Self {
+            identities: everyone().zip(&setup.addresses).map(identity).collect(),
+            hosts: Hosts(everyone().map(host).collect()),
+            now: setup.start,
+            random,
+            timers: Timers::default(),
+            review: None,
+            epoch: view.current_epoch,
+            orders: VecDeque::new(),
+            outputs: VecDeque::new(),
+            events: VecDeque::new(),
+            last_event: 0,
+            setup,
+        };
+        cluster.link_first_replicas();
+        cluster
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.setup.layout
+    }
+
+    pub fn now(&self) -> Millis {
+        self.now
+    }
+
+    pub fn node(&self, node: NodeId) -> &Node {
+        self.hosts[node].node()
+    }
+
+    pub fn process(&self, node: NodeId) -> Process {
+        self.hosts[node].process
+    }
+
+    pub fn connect(&mut self, node: NodeId, client: ClientId, peer: SocketAddr) {
+        self.with_node(node, |node, env| node.connect(client, peer, env.now()));
+    }
+
+    pub fn disconnect(&mut self, node: NodeId, client: ClientId) {
+        self.hosts[node].node_mut().disconnect(client);
+    }
+
+    /// Handles a request of a client that is connected to a running node and not suspended.
+    pub fn execute(&mut self, node: NodeId, client: ClientId, argv: Argv) {
+        self.expire_due_keys(node);
+        self.with_node(node, |node, env| node.execute(env, client, argv));
+        while let Some((node, order)) = self.orders.pop_front() {
+            self.obey(node, order);
+            self.reconcile();
+        }
+    }
+
+    /// Lends a node its surroundings.
+    pub fn with_node<T>(
+        &mut self,
+        id: NodeId,
+        work: impl FnOnce(&mut Node, &mut dyn Environment) -> T,
+    ) -> T {
+        let result = Seat::lend(self, id, work);
+        self.arm_expiry(id);
+        result
+    }
+
+    /// A timer that is too early is left alone: most locks are released before it fires.
+    fn arm_expiry(&mut self, id: NodeId) {
+        let host = &mut self.hosts[id];
+        if host.link.is_none()
+            && host.is_running()
+            && let Some(deadline) = host.node().next_expiry()
+            && let at = deadline.saturating_sub(host.faults.skew)
+            && host.expiry.is_none_or(|armed| at < armed.at)
+        {
+            self.timers.rearm(&mut host.expiry, Some(at), Timer::Expiry(id));
+        }
+    }
+
+    pub(crate) fn expire_due_keys(&mut self, id: NodeId) {
+        let host = &self.hosts[id];
+        if host.link.is_none()
+            && host.is_running()
+            && host.expiry.is_none_or(|armed| armed.at <= self.now)
+        {
+            self.timers.rearm(&mut self.hosts[id].expiry, None, Timer::Expiry(id));
+            self.with_node(id, |node, env| node.expire_keys(env));
+        }
+    }
+
+    fn obey(&mut self, node: NodeId, order: Order) {
+        match order {
+            Order::Review => {}
+            Order::SetSlot(slot, state) => self.set_slot(node, slot, state),
+            Order::TakeOver(consent) => self.take_over(node, consent),
+            Order::Promote(replica) => self.promote_for_sentinel(replica),
+        }
+    }
+
+    /// Appends to the history, and returns the event's number.
+    pub fn record(&mut self, kind: EventKind) -> u64 {
+        self.last_event += 1;
+        self.events.push_back(Event { seq: self.last_event, at: self.now, kind });
+        self.last_event
+    }
+
+    pub fn next_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    pub fn next_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// Asks for an [`Output::Alarm`] when the clock reaches `at`.
+    pub fn set_alarm(&mut self, at: Millis) -> TimerId {
+        self.timers.set(at, Timer::Alarm)
+    }
+
+    pub fn cancel_alarm(&mut self, alarm: TimerId) {
+        self.timers.cancel(alarm);
+    }
+
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.timers.next_deadline()
+    }
+
+    /// Runs the next timer that is due by `until` and returns true, or moves the clock there.
+    pub fn step(&mut self, until: Millis) -> bool {
+        let due = self.timers.pop_due(until);
+        self.now = self.now.max(due.map_or(until, |(id, _)| id.at));
+        match due {
+            None => return false,
+            Some((_, Timer::Expiry(node))) => {
+                self.hosts[node].expiry = None;
+                self.expire_due_keys(node);
+            }
+            Some((_, Timer::Delivery(replica))) => self.deliver(replica, self.now),
+            Some((_, Timer::Review)) => self.reconcile(),
+            Some((id, Timer::Alarm)) => self.outputs.push_back(Output::Alarm(id)),
+        }
+        true
+    }
+
+    pub(crate) fn reaches(&self, from: NodeId, to: NodeId) -> bool {
+        let (from, to) = (&self.hosts[from], &self.hosts[to]);
+        from.is_running() && to.is_running() && from.faults.side == to.faults.side
+    }
+}
