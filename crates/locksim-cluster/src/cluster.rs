@@ -196,6 +196,13 @@ impl Cluster {
         self.last_event
     }
 
+    /// Takes back an event that nothing has followed or read.
+    pub fn retract(&mut self, seq: u64) {
+        if self.events.pop_back_if(|event| event.seq == seq).is_some() {
+            self.last_event -= 1;
+        }
+    }
+
     pub fn next_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }

@@ -16,13 +16,28 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum EventKind {
-    Data { node: NodeId, change: Change },
-    Connected { node: NodeId, client: ClientId },
-    Disconnected { node: NodeId, client: ClientId },
+    Data {
+        node: NodeId,
+        change: Change,
+    },
+    Connected {
+        node: NodeId,
+        client: ClientId,
+    },
+    Disconnected {
+        node: NodeId,
+        client: ClientId,
+    },
     /// From now on, what the node sends this client does not reach it.
-    Muted { node: NodeId, client: ClientId },
+    Muted {
+        node: NodeId,
+        client: ClientId,
+    },
     /// What was kept back has reached the client after all.
-    Unmuted { node: NodeId, client: ClientId },
+    Unmuted {
+        node: NodeId,
+        client: ClientId,
+    },
     /// An action, as it would be typed.
     Action(String),
     /// A rule fired.
@@ -31,18 +46,54 @@ pub enum EventKind {
     Simulated(String),
     /// What the observer concluded.
     Finding(String),
-    Process { node: NodeId, old: Process, process: Process },
+    Process {
+        node: NodeId,
+        old: Process,
+        process: Process,
+    },
     /// A node restarted without its data.
-    Wiped { node: NodeId, was_master: bool },
-    Link { node: NodeId, master: NodeId, up: bool },
-    Health { node: NodeId, health: Health, seen_by: Vec<NodeId> },
-    Serving { nodes: Vec<NodeId>, serving: bool },
+    Wiped {
+        node: NodeId,
+        was_master: bool,
+    },
+    Link {
+        node: NodeId,
+        master: NodeId,
+        up: bool,
+    },
+    Health {
+        node: NodeId,
+        health: Health,
+        seen_by: Vec<NodeId>,
+    },
+    Serving {
+        nodes: Vec<NodeId>,
+        serving: bool,
+    },
     /// A replica will ask for votes after `delay`; `rank` counts the replicas ahead of it.
-    Stands { node: NodeId, master: NodeId, rank: usize, delay: Millis },
-    Unelectable { node: NodeId, master: NodeId, bar: Bar },
+    Stands {
+        node: NodeId,
+        master: NodeId,
+        rank: usize,
+        delay: Millis,
+    },
+    Unelectable {
+        node: NodeId,
+        master: NodeId,
+        bar: Bar,
+    },
     Promoted(Promotion),
-    Follows { node: NodeId, master: NodeId, was_master: bool },
-    Migration { slot: Slot, source: NodeId, target: NodeId, finished: bool },
+    Follows {
+        node: NodeId,
+        master: NodeId,
+        was_master: bool,
+    },
+    Migration {
+        slot: Slot,
+        source: NodeId,
+        target: NodeId,
+        finished: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

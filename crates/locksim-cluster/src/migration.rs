@@ -5,9 +5,10 @@ use locksim_node::{NodeId, Slot, SlotState};
 use crate::{Cluster, EventKind, Refusal, Topology};
 
 /// How far a migration goes. Each stage includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Stage {
     /// The source is migrating and the target importing; the keys stay.
     Begin,

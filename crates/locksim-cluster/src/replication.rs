@@ -73,7 +73,11 @@ impl Link {
     }
 
     pub fn upstream(&self, now: Millis) -> Upstream {
-        Upstream { master: self.master, connected: self.connected, silent_for: self.silent_for(now) }
+        Upstream {
+            master: self.master,
+            connected: self.connected,
+            silent_for: self.silent_for(now),
+        }
     }
 
     pub fn status(&self, node: NodeId, now: Millis) -> ReplicaStatus {

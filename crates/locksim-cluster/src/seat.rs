@@ -101,8 +101,9 @@ impl Environment for Surroundings<'_> {
             address.port == port && aliases.contains(&host)
         };
         let target = layout.nodes().find(|&node| is_named(node) && layout.holds_data(node))?;
-        (target != me && self.reaches(target))
-            .then(|| self.cluster.with_node(target, |node, env| node.consider(env, me, parcel, terms)))
+        (target != me && self.reaches(target)).then(|| {
+            self.cluster.with_node(target, |node, env| node.consider(env, me, parcel, terms))
+        })
     }
 
     fn broadcast(&mut self, publication: Publication) {

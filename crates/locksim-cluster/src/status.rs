@@ -79,10 +79,12 @@ impl Cluster {
 
     pub fn node_named(&self, name: &str) -> Result<NodeId, Refusal> {
         let mut nodes = self.layout().nodes();
-        nodes.find(|node| self.identities[node.0].name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let name = Text(name.as_bytes()).to_string();
-            Refusal::UnknownNode { name, valid: self.names(self.layout().nodes()) }
-        })
+        nodes.find(|node| self.identities[node.0].name.eq_ignore_ascii_case(name)).ok_or_else(
+            || {
+                let name = Text(name.as_bytes()).to_string();
+                Refusal::UnknownNode { name, valid: self.names(self.layout().nodes()) }
+            },
+        )
     }
 
     pub fn master_of_key(&self, key: &[u8]) -> Result<NodeId, Refusal> {

@@ -1,1 +1,30 @@
 //! A simulated Redis deployment as one deterministic state machine.
+//!
+//! Connections, bytes, time and [`Action`]s go into a [`World`]; [`Signal`]s come out. The same
+//! seed and inputs give the same outputs on any machine. Sockets are someone else's job.
+
+mod action;
+mod answer;
+mod clock;
+mod connection;
+mod control;
+mod interference;
+mod outbound;
+mod perform;
+mod requests;
+mod rules;
+mod world;
+
+pub use action::{
+    Action, ClientRef, Effect, NodeRef, ParseError, Rule, Since, SlotRef, Timing, Trigger, Words,
+    choose, parse_span,
+};
+pub use answer::{ActionError, Answer, Entry};
+pub use clock::ClockMode;
+pub use locksim_cluster::{
+    Cluster, Delay, Layout, LayoutError, MAX_NODES, NodeStatus, Process, Role, Setup, Span, Stage,
+    Text, Topology,
+};
+pub use locksim_node::{Address, ClientId, Millis, NodeId};
+pub use outbound::{MAX_UNSENT_BYTES, Signal};
+pub use world::World;

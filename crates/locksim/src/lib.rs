@@ -1,1 +1,28 @@
 //! A Redis Cluster test double for distributed locks.
+//!
+//! [`Sim`] runs six nodes on real ports inside your test's process. Point any Redis client at
+//! [`Sim::addrs`], then move the clock, break the cluster and ask what happened.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use locksim::{ClockMode, Role, Sim};
+//!
+//! let sim = Sim::builder().clock(ClockMode::Manual).start()?;
+//! sim.kill("n1")?;
+//! sim.advance(Duration::from_secs(17));
+//! assert_eq!(sim.nodes()[3].role, Role::Master);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod actions;
+mod builder;
+mod shell;
+mod sim;
+
+pub use builder::{Builder, StartError};
+pub use locksim_world::{
+    Action, ActionError, Answer, ClientId, ClientRef, ClockMode, Delay, Effect, Entry, NodeRef,
+    NodeStatus, ParseError, Process, Role, Rule, Since, SlotRef, Stage, Timing, Topology, Trigger,
+};
+pub use sim::Sim;

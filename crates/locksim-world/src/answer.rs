@@ -1,0 +1,64 @@
+//! What comes of an action.
+
+use locksim_cluster::{Event, Layout, Narrator, NodeStatus, Refusal};
+use locksim_node::Millis;
+use locksim_resp::{Error, Reply};
+use serde::Serialize;
+
+use crate::ParseError;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    /// The action has taken effect.
+    Done,
+    Time(Millis),
+    Nodes(Vec<NodeStatus>),
+    History(Vec<Entry>),
+}
+
+/// Why an action changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ActionError {
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("no connection matches {client}; the clients' names are: {valid}")]
+    NoSuchClient { client: String, valid: String },
+    #[error("the clock cannot pass the year 9999")]
+    EndOfTime,
+    #[error("{0} rules are armed, which is the limit; HEAL removes them")]
+    TooManyRules(usize),
+}
+
+/// One event of the history, as `HISTORY` and the log show it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    pub seq: u64,
+    pub at_ms: Millis,
+    pub kind: &'static str,
+    pub node: Option<String>,
+    pub text: String,
+}
+
+impl Entry {
+    pub(crate) fn new(event: &Event, layout: Layout) -> Self {
+        Self {
+            seq: event.seq,
+            at_ms: event.at,
+            kind: event.kind.name(),
+            node: event.kind.node().map(|node| layout.name(node)),
+            text: Narrator(layout).tell(&event.kind),
+        }
+    }
+}
+
+pub(crate) fn as_reply(outcome: Result<Answer, ActionError>) -> Reply {
+    match outcome {
+        Ok(Answer::Done) => Reply::OK,
+        Ok(Answer::Time(now)) => Reply::Int(now),
+        Ok(rows) => Reply::Bulk(serde_json::to_vec(&rows).expect("answers are plain data")),
+        Err(error) => Error::from(format!("ERR {error}")).into(),
+    }
+}

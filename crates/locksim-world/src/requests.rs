@@ -1,0 +1,94 @@
+//! From a connection's bytes to its node.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use locksim_cluster::{EventKind, Process};
+use locksim_node::ClientId;
+use locksim_resp::{Argv, Error, Protocol};
+
+use crate::World;
+use crate::connection::Hearing;
+
+impl World {
+    /// Runs a connection's requests until one blocks or none is left.
+    pub(crate) fn serve(&mut self, id: ClientId) {
+        while let Some(connection) = self.connections.get_mut(&id)
+            && self.cluster.process(connection.node) == Process::Running
+        {
+            if connection.overdue {
+                self.time_out(id);
+            } else if let Some(held) = connection.held.take_if(|held| held.released) {
+                self.interfere(id, held.argv, held.effects);
+            } else if connection.held.is_some() {
+                return;
+            } else if let Some(argv) = self.next_request(id) {
+                if self.rules.is_empty() && self.blackholes.is_empty() {
+                    self.execute(id, argv);
+                } else {
+                    self.screen(id, argv);
+                }
+            } else {
+                return;
+            }
+            self.drain_cluster();
+            // A rule has advanced the clock, and later requests must see the new time.
+            while self.clock.is_jumping && self.cluster.step(self.clock.horizon) {
+                self.drain_cluster();
+            }
+            self.clock.is_jumping = false;
+        }
+    }
+
+    /// `None` if there is none to run now; the connection may then have closed.
+    pub(crate) fn next_request(&mut self, id: ClientId) -> Option<Argv> {
+        let connection = self.connections.get_mut(&id)?;
+        let is_authenticated = self.cluster.node(connection.node).is_authenticated(id);
+        let is_readable = !connection.suspended && !connection.swallowed;
+        match is_readable.then(|| connection.reader.next_request(is_authenticated)) {
+            Some(Ok(Some(argv))) => return Some(argv),
+            Some(Err(error)) => {
+                self.send_frame(id, Protocol::Resp2, &Error::from(error).into());
+                self.close(id);
+            }
+            _ if connection.abandoned => self.close(id),
+            _ => {}
+        }
+        None
+    }
+
+    pub(crate) fn execute(&mut self, id: ClientId, argv: Argv) {
+        let node = self.connections[&id].node;
+        let run = AssertUnwindSafe(|| self.cluster.execute(node, id, argv));
+        if let Err(panic) = catch_unwind(run) {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            self.drain_cluster();
+            let error = Error::from(format!("ERR locksim internal error: {cause}"));
+            self.send_frame(id, Protocol::Resp2, &error.into());
+        }
+    }
+
+    /// A stopped process notices that time is up only when it resumes.
+    pub(crate) fn time_out(&mut self, id: ClientId) {
+        self.disarm_timeout(id);
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        connection.overdue = self.cluster.process(connection.node) == Process::Hung;
+        if !connection.overdue {
+            self.cluster.with_node(connection.node, |node, env| node.time_out(env, id));
+        }
+    }
+
+    /// Ends a connection. What was free to leave still does.
+    pub(crate) fn close(&mut self, client: ClientId) {
+        self.disarm_timeout(client);
+        let Some(connection) = self.connections.swap_remove(&client) else { return };
+        self.cancel_alarm(connection.held.and_then(|held| held.alarm));
+        if let Hearing::Delayed { alarm, .. } = connection.hearing {
+            self.cancel_alarm(alarm);
+        }
+        let node = connection.node;
+        self.cluster.disconnect(node, client);
+        self.record_traffic(node, EventKind::Disconnected { node, client });
+        self.outbox.closed.push((client, connection.out));
+    }
+}

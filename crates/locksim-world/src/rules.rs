@@ -1,0 +1,124 @@
+//! The armed rules, and which of them a request or a message sets off.
+
+use std::collections::VecDeque;
+
+use locksim_cluster::{EventKind, Text};
+use locksim_node::{ClientId, Command, NodeId, command_of, glob_matches};
+use locksim_resp::Argv;
+
+use crate::{ActionError, ClientRef, Effect, Rule, Timing, Trigger, World};
+
+const MAX_RULES: usize = 1000;
+
+/// A rule's effect, about to be applied.
+pub(crate) struct Fired {
+    pub effect: Effect,
+    pub timing: Timing,
+}
+
+struct Armed {
+    rule: Rule,
+    node: Option<NodeId>,
+    matches: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Rules {
+    armed: Vec<Armed>,
+}
+
+impl Rules {
+    pub fn is_empty(&self) -> bool {
+        self.armed.is_empty()
+    }
+
+    pub fn disarm(&mut self) {
+        self.armed.clear();
+    }
+}
+
+/// Something that rules may match.
+pub(crate) struct Occasion<'a> {
+    pub trigger: Trigger,
+    pub keys: Vec<&'a [u8]>,
+}
+
+impl World {
+    pub(crate) fn arm(&mut self, rule: Rule) -> Result<(), ActionError> {
+        rule.check()?;
+        if self.rules.armed.len() == MAX_RULES {
+            return Err(ActionError::TooManyRules(MAX_RULES));
+        }
+        let node = rule.node.as_ref().map(|node| node.resolve(&self.cluster)).transpose()?;
+        if let Effect::Act(action) = &rule.effect {
+            // A typing mistake is refused now; `master:<key>` is whoever it is at the time.
+            action.node_names().try_for_each(|name| self.cluster.node_named(name).map(drop))?;
+        }
+        self.rules.armed.push(Armed { rule, node, matches: 0 });
+        Ok(())
+    }
+
+    pub(crate) fn fire_on_request(&mut self, id: ClientId, argv: &Argv) -> VecDeque<Fired> {
+        let words = argv.words();
+        let Some(command) = command_of(&words) else { return VecDeque::new() };
+        let keys = command.keys_in(&words).to_vec();
+        self.fire(id, &[Occasion { trigger: Trigger::Command(command), keys }])
+    }
+
+    /// Counts a match for each rule that an occasion fits, and returns the effects now due.
+    pub(crate) fn fire(&mut self, id: ClientId, occasions: &[Occasion]) -> VecDeque<Fired> {
+        let (mut fired, mut armed) = (VecDeque::new(), std::mem::take(&mut self.rules.armed));
+        armed.retain_mut(|armed| {
+            let Some(occasion) = occasions.iter().find(|o| self.fits(armed, id, o)) else {
+                return true;
+            };
+            armed.matches += 1;
+            let Some(earlier) = armed.matches.checked_sub(armed.rule.nth) else { return true };
+            let Rule { effect, timing, times, .. } = &armed.rule;
+            fired.push_back(Fired {
+                effect: effect.clone(),
+                timing: timing.unwrap_or(Timing::After),
+            });
+            self.record_firing(&armed.rule, id, occasion);
+            times.is_none_or(|times| earlier + 1 < times)
+        });
+        self.rules.armed = armed;
+        fired
+    }
+
+    fn fits(&self, armed: &Armed, id: ClientId, occasion: &Occasion) -> bool {
+        let Rule { trigger, key, client, .. } = &armed.rule;
+        let has_key = |glob: &Vec<u8>| occasion.keys.iter().any(|key| glob_matches(glob, key));
+        let is_triggered = match (trigger, occasion.trigger) {
+            (Trigger::Command(wanted), Trigger::Command(seen)) => covers(wanted, seen),
+            (wanted, seen) => *wanted == seen,
+        };
+        is_triggered
+            && armed.node.is_none_or(|node| node == self.connections[&id].node)
+            && key.as_ref().is_none_or(has_key)
+            && client.as_ref().is_none_or(|client| self.is_client(client, id))
+    }
+
+    pub(crate) fn is_client(&self, client: &ClientRef, id: ClientId) -> bool {
+        let node = self.connections[&id].node;
+        !self.is_control(node)
+            && match client {
+                ClientRef::Named(name) => {
+                    self.cluster.node(node).client_name(id).as_bytes() == name
+                }
+                ClientRef::Id(wanted) => *wanted == id,
+                ClientRef::All => true,
+            }
+    }
+
+    fn record_firing(&mut self, rule: &Rule, id: ClientId, occasion: &Occasion) {
+        let node = self.cluster.layout().name(self.connections[&id].node);
+        let key = occasion.keys.first().map(|key| format!(" {}", Text(key))).unwrap_or_default();
+        let text = format!("{rule} fired on {}{key} of client {id} on {node}", occasion.trigger);
+        self.cluster.record(EventKind::Rule(text));
+    }
+}
+
+fn covers(wanted: &Command, seen: &Command) -> bool {
+    seen.name.strip_prefix(wanted.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
+}

@@ -1,0 +1,182 @@
+//! The machine's inputs, and the loop that settles after each.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+
+use locksim_cluster::{Cluster, EventKind, History, Output, Process, Setup};
+use locksim_node::{ClientId, Millis, NodeId, StableMap};
+
+use crate::clock::{Alarm, Clock};
+use crate::connection::Connection;
+use crate::outbound::Outbox;
+use crate::rules::Rules;
+use crate::{Action, ActionError, Answer, ClientRef, ClockMode, Entry};
+
+/// Redis's `client-query-buffer-limit`.
+const MAX_BACKLOG_BYTES: usize = 1024 * 1024 * 1024;
+
+pub struct World {
+    pub(crate) cluster: Cluster,
+    pub(crate) clock: Clock,
+    pub(crate) history: History,
+    pub(crate) connections: StableMap<ClientId, Connection>,
+    last_client: u64,
+    /// Connections that may have a request to run.
+    pub(crate) ready: VecDeque<ClientId>,
+    /// The same for the control port, whose requests run only when all else has settled.
+    pub(crate) ready_control: VecDeque<ClientId>,
+    pub(crate) outbox: Outbox,
+    pub(crate) rules: Rules,
+    /// Clients whose new connections are swallowed too.
+    pub(crate) blackholes: Vec<ClientRef>,
+}
+
+impl World {
+    pub fn new(setup: Setup, clock: ClockMode) -> Self {
+        Self {
+            clock: Clock::new(clock, setup.start),
+            cluster: Cluster::new(setup),
+            history: History::default(),
+            connections: StableMap::default(),
+            last_client: 0,
+            ready: VecDeque::new(),
+            ready_control: VecDeque::new(),
+            outbox: Outbox::default(),
+            rules: Rules::default(),
+            blackholes: Vec::new(),
+        }
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    /// Virtual time, in Unix milliseconds.
+    pub fn now(&self) -> Millis {
+        self.cluster.now()
+    }
+
+    /// Opens a connection to a node or to the control port; `None` if the node is dead.
+    pub fn connect(&mut self, node: NodeId, peer: SocketAddr) -> Option<ClientId> {
+        if self.cluster.process(node) == Process::Dead {
+            return None;
+        }
+        self.last_client += 1;
+        let client = ClientId(self.last_client);
+        self.cluster.connect(node, client, peer);
+        self.connections.insert(client, Connection::new(node));
+        self.record_traffic(node, EventKind::Connected { node, client });
+        self.settle();
+        Some(client)
+    }
+
+    /// Takes bytes from a client. Those for a connection that has closed are ignored.
+    pub fn receive(&mut self, id: ClientId, bytes: &[u8]) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        if connection.swallowed {
+            connection.has_lost_bytes = true;
+            return;
+        }
+        connection.reader.feed(bytes);
+        if connection.reader.backlog() > MAX_BACKLOG_BYTES {
+            self.close(id);
+        }
+        self.wake(id);
+        self.settle();
+        self.serve_control();
+    }
+
+    /// Tells the world that a client has closed its connection.
+    pub fn disconnect(&mut self, id: ClientId) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.abandoned = true;
+            self.wake(id);
+            self.settle();
+            self.serve_control();
+        }
+    }
+
+    /// Performs an action, and returns once all that follows from it has happened.
+    pub fn act(&mut self, action: Action) -> Result<Answer, ActionError> {
+        let outcome = self.perform(action);
+        self.settle();
+        self.serve_control();
+        outcome
+    }
+
+    pub(crate) fn is_control(&self, node: NodeId) -> bool {
+        node == self.cluster.layout().control()
+    }
+
+    /// The control port's comings and goings are no part of the story.
+    pub(crate) fn record_traffic(&mut self, node: NodeId, kind: EventKind) {
+        if !self.is_control(node) {
+            self.cluster.record(kind);
+        }
+    }
+
+    /// Gives a connection another look.
+    pub(crate) fn wake(&mut self, id: ClientId) {
+        match self.connections.get(&id) {
+            Some(connection) if self.is_control(connection.node) => {
+                self.ready_control.push_back(id)
+            }
+            Some(_) => self.ready.push_back(id),
+            None => {}
+        }
+    }
+
+    /// Runs requests and timers until time has reached its horizon and nothing is left to do.
+    pub(crate) fn settle(&mut self) {
+        loop {
+            self.drain_cluster();
+            if let Some(id) = self.ready.pop_front() {
+                self.serve(id);
+            } else if !self.cluster.step(self.clock.horizon) {
+                return;
+            }
+        }
+    }
+
+    pub(crate) fn drain_cluster(&mut self) {
+        while let Some(output) = self.cluster.next_output() {
+            self.obey(output);
+        }
+        while let Some(event) = self.cluster.next_event() {
+            if event.kind.is_notable() {
+                self.outbox.log.push(Entry::new(&event, self.cluster.layout()));
+            }
+            self.history.push(event);
+        }
+    }
+
+    fn obey(&mut self, output: Output) {
+        match output {
+            Output::Send(id, protocol, frame) => self.send_frame(id, protocol, &frame),
+            Output::Close(id) => self.close(id),
+            Output::Suspend(id, span) if self.connections.contains_key(&id) => {
+                let timeout = span.map(|span| self.arm_timeout(id, span));
+                let connection = &mut self.connections[&id];
+                (connection.suspended, connection.timeout) = (true, timeout);
+            }
+            Output::Resume(id) if self.connections.contains_key(&id) => {
+                self.disarm_timeout(id);
+                let connection = &mut self.connections[&id];
+                (connection.suspended, connection.overdue) = (false, false);
+                self.wake(id);
+            }
+            Output::Suspend(..) | Output::Resume(_) => {}
+            Output::Process(node, process) => {
+                self.outbox.ports.push((node, process != Process::Dead));
+                let own = self.connections.iter().filter(|(_, c)| c.node == node);
+                self.ready.extend(own.map(|(&id, _)| id));
+            }
+            Output::Alarm(timer) => match self.clock.alarms.remove(&timer) {
+                Some(Alarm::Timeout(id)) => self.time_out(id),
+                Some(Alarm::ReleaseRequest(id)) => self.release_request(id),
+                Some(Alarm::ReleaseReplies(id)) => self.release_replies(id),
+                None => {}
+            },
+        }
+    }
+}

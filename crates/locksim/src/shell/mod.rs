@@ -1,0 +1,69 @@
+//! The thread that connects a world to sockets and to real time.
+
+mod event_loop;
+mod peers;
+mod port;
+
+use std::io;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+
+use event_loop::{EventLoop, WAKER};
+use locksim_world::{Entry, World};
+use mio::{Poll, Waker};
+pub(crate) use port::Port;
+
+/// Lua's deepest C recursion and the deepest reply fit with room to spare, in a debug build too.
+const STACK_BYTES: usize = 16 * 1024 * 1024;
+
+pub(crate) type Log = Box<dyn FnMut(Entry) + Send>;
+/// Runs on the world, and returns what to do once its output has left.
+type Job = Box<dyn FnOnce(&mut World) -> Box<dyn FnOnce()> + Send>;
+
+pub(crate) struct Shell {
+    /// `None` asks the thread to end.
+    jobs: mpsc::Sender<Option<Job>>,
+    waker: Waker,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Shell {
+    /// The world is built on its thread, because a Lua state cannot leave the one that made it.
+    pub fn spawn(
+        mut ports: Vec<Port>,
+        log: Log,
+        build: impl FnOnce() -> World + Send + 'static,
+    ) -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let waker = Waker::new(poll.registry(), WAKER)?;
+        for (index, port) in ports.iter_mut().enumerate() {
+            port.watch(poll.registry(), mio::Token(index))?;
+        }
+        let (jobs, inbox) = mpsc::channel();
+        let thread = std::thread::Builder::new().name("locksim".to_owned()).stack_size(STACK_BYTES);
+        let thread = thread.spawn(move || EventLoop::new(build(), poll, ports, log).run(&inbox))?;
+        Ok(Self { jobs, waker, thread: Some(thread) })
+    }
+
+    pub fn run<T: Send + 'static>(&self, job: impl FnOnce(&mut World) -> T + Send + 'static) -> T {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        self.send(Some(Box::new(move |world| {
+            let result = job(world);
+            Box::new(move || _ = sender.send(result))
+        })));
+        receiver.recv().expect("the locksim thread has failed; its panic is printed above")
+    }
+
+    /// If the thread has ended, the job is dropped, which its sender notices.
+    fn send(&self, job: Option<Job>) {
+        _ = self.jobs.send(job);
+        _ = self.waker.wake();
+    }
+}
+
+impl Drop for Shell {
+    fn drop(&mut self) {
+        self.send(None);
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
