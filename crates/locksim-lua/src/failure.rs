@@ -30,19 +30,19 @@ fn describe(lua: &mut Lua) -> Result<Slot> {
 }
 
 /// The reply for a finished run. A failure's value is on top of the stack.
-pub fn settle(lua: &mut Lua, outcome: Result<Reply>, sha: &str) -> Reply {
+pub fn settle(lua: &mut Lua, outcome: Result<Reply>, name: &str) -> Reply {
     match (limit_error(lua), outcome) {
-        (Some(error), _) => Error::from(format!("{error} script: {sha}")).into(),
+        (Some(error), _) => Error::from(format!("{error} script: {name}")).into(),
         (None, Ok(reply)) => reply,
-        (None, Err(_)) => runtime_error(lua, sha).into(),
+        (None, Err(_)) => runtime_error(lua, name).into(),
     }
 }
 
-/// The error for a script that did not compile. Lua's message is on top of the stack.
-pub fn compile_error(lua: &mut Lua) -> Error {
+/// The error for code that did not load. Lua's message is on top of the stack.
+pub fn load_error(lua: &Lua, lead: &str) -> Error {
     let message = lua.coerce_to_text(lua.top()).unwrap_or_default();
     limit_error(lua).map_or_else(
-        || Error::quoting("ERR Error compiling script (new function): ", message, ""),
+        || Error::quoting(lead, message, ""),
         Error::from,
     )
 }
@@ -53,18 +53,18 @@ fn limit_error(lua: &Lua) -> Option<String> {
         .map(|limit| format!("ERR Script exceeded locksim's limit of {limit}"))
 }
 
-fn runtime_error(lua: &mut Lua, sha: &str) -> Error {
+fn runtime_error(lua: &mut Lua, name: &str) -> Error {
     let error = lua.top();
     if lua.get(error) != Value::Table {
         let message = lua.coerce_to_text(error).unwrap_or(b"execution failure");
-        return Error::quoting(&format!("ERR Error running script {sha}, "), message, "");
+        return Error::quoting(&format!("ERR Error running script {name}, "), message, "");
     }
-    let fields = ["err", "source", "line"].map(|name| lua.push_field(error, name));
+    let fields = ["err", "source", "line"].map(|field| lua.push_field(error, field));
     let [message, source, line] = fields.map(|slot| lua.coerce_to_text(slot).map(before_nul));
     let message = message.unwrap_or(b"ERR unknown error");
     match source.zip(line) {
         Some((source, line)) => {
-            [message, b" script: ", sha.as_bytes(), b", on ", source, b":", line, b"."].concat()
+            [message, b" script: ", name.as_bytes(), b", on ", source, b":", line, b"."].concat()
         }
         None => message.to_vec(),
     }

@@ -1,6 +1,7 @@
 //! Redis's Lua 5.1 environment: its conversions, libraries, sandbox and error texts.
 //!
-//! An [`Engine`] compiles and runs scripts; a [`Host`] serves their commands.
+//! An [`Engine`] compiles and runs scripts, and [`Functions`] does so for libraries of functions.
+//! A [`Host`] serves their commands.
 
 mod arguments;
 mod cache;
@@ -8,6 +9,8 @@ mod convert;
 mod engine;
 mod failure;
 mod fault;
+mod functions;
+mod interpreter;
 mod library;
 mod meter;
 mod run;
@@ -18,6 +21,8 @@ mod vm;
 
 pub use cache::Script;
 pub use engine::Engine;
+pub use functions::{Callable, Function, Functions, Library};
+pub use interpreter::Invocation;
 use locksim_resp::{Error, Reply};
 pub use meter::Limits;
 pub use shebang::ScriptFlags;

@@ -103,6 +103,10 @@ impl Meter {
         Fault::Halted
     }
 
+    pub fn halted(&self) -> Option<Halt> {
+        self.halt.get()
+    }
+
     /// The limit that stopped the script, if one did.
     pub fn passed_limit(&self) -> Option<String> {
         match self.halt.get()? {

@@ -1,6 +1,9 @@
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use locksim_resp::Protocol;
+
+use crate::Function;
 
 /// What the running script can set, and no later script inherits.
 #[derive(Default)]
@@ -9,6 +12,8 @@ pub struct Run {
     pub protocol: Cell<Protocol>,
     /// The state behind `math.random`.
     pub random: Cell<u64>,
+    /// While a library loads, the functions that it has registered.
+    pub registered: RefCell<Option<Vec<Rc<Function>>>>,
 }
 
 impl Run {

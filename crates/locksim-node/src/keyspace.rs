@@ -1,4 +1,5 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::value::Value;
 use crate::{Key, Millis, StableMap};
@@ -33,6 +34,8 @@ pub struct Keyspace {
     /// it, and so that a table's position can be part of a `SCAN` cursor.
     tables: StableMap<Shard, Table>,
     deadlines: BTreeSet<(Millis, Shard, Key)>,
+    /// The source of each library of functions, by name. It is saved and copied with the keys.
+    pub(crate) libraries: BTreeMap<String, Arc<[u8]>>,
 }
 
 impl Keyspace {
@@ -117,11 +120,12 @@ impl Keyspace {
     }
 }
 
-/// Keyspaces are equal when they hold the same keys, values and deadlines, in any order.
+/// Keyspaces are equal when they hold the same keys, values, deadlines and libraries, in any order.
 impl PartialEq for Keyspace {
     fn eq(&self, other: &Self) -> bool {
         let mut used = self.tables.iter().filter(|(_, table)| !table.is_empty());
         self.key_count() == other.key_count()
+            && self.libraries == other.libraries
             && used.all(|(shard, table)| other.tables.get(shard) == Some(table))
     }
 }

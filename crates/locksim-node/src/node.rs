@@ -44,6 +44,8 @@ pub struct Node {
     pub(crate) keyspace: Keyspace,
     /// Out of the node while a script runs, and until the first one does.
     pub(crate) scripts: Option<Box<locksim_lua::Engine>>,
+    /// The keyspace's libraries, compiled. Like `scripts`, they are made when first needed.
+    pub(crate) functions: Option<Box<locksim_lua::Functions>>,
     pub(crate) clients: StableMap<ClientId, Client>,
     pub(crate) watchers: Roster<Shard>,
     pub(crate) subscribers: Roster<Scope>,
@@ -63,6 +65,7 @@ impl Node {
             started_at: now,
             keyspace: Keyspace::default(),
             scripts: None,
+            functions: None,
             clients: StableMap::default(),
             watchers: Roster::default(),
             subscribers: Roster::default(),
@@ -108,6 +111,7 @@ impl Node {
     pub fn crash(&mut self, env: &mut dyn Environment) {
         self.evict_all(env);
         self.flush_scripts();
+        self.functions = None;
     }
 
     pub fn boot(&mut self, now: Millis) {

@@ -61,6 +61,11 @@ pub fn push_error(lua: &mut Lua, message: &[u8]) -> Result<Slot> {
     push_tagged(lua, "err", Value::Text(&[code, b" ", text].concat()))
 }
 
+/// Raises an error table, as the `redis` functions do.
+pub fn throw<T>(lua: &mut Lua, message: &str) -> Result<T> {
+    push_error(lua, message.as_bytes()).and(Err(Fault::Thrown))
+}
+
 fn push_command_error(lua: &mut Lua, message: &[u8]) -> Result<Slot> {
     let table = push_error(lua, &super::on_one_line(message))?;
     lua.set_field(table, "ignore_error_stats_update", Value::Bool(true)).map(|()| table)

@@ -3,7 +3,7 @@
 mod from_reply;
 mod to_reply;
 
-pub use from_reply::{push_error, push_reply, push_status};
+pub use from_reply::{push_error, push_reply, push_status, throw};
 pub use to_reply::to_reply;
 
 /// Line breaks become spaces, as they do on the wire.

@@ -4,7 +4,7 @@ use locksim_resp::number::format_double;
 use locksim_resp::{Protocol, Reply, Words};
 
 use crate::cache::sha1_hex;
-use crate::convert::{push_error, push_reply, push_status};
+use crate::convert::{push_error, push_reply, push_status, throw};
 use crate::fault::{Fault, Result};
 use crate::value::{Slot, Value};
 use crate::vm::{Lua, Return};
@@ -38,9 +38,6 @@ pub fn open(lua: &mut Lua) -> Result<Slot> {
         ("setresp", set_protocol),
         ("set_repl", set_replication),
         ("acl_check_cmd", check_command),
-        ("replicate_commands", |lua| lua.give(Value::Bool(true))),
-        ("breakpoint", |lua| lua.give(Value::Bool(false))),
-        ("debug", |_| Ok(Return::Values(0))),
     ])?;
     for (name, value) in CONSTANTS {
         lua.set_field(redis, name, Value::Number(value.into()))?;
@@ -98,11 +95,6 @@ fn push_number_word(lua: &Lua, number: f64) {
     } else {
         lua.push_text(format_double(number));
     }
-}
-
-/// Raises an error table, as the `redis` functions do.
-fn throw<T>(lua: &mut Lua, message: &str) -> Result<T> {
-    push_error(lua, message.as_bytes()).and(Err(Fault::Thrown))
 }
 
 fn error_reply(lua: &mut Lua) -> Result<Return> {

@@ -14,7 +14,7 @@ use crate::{failure, library};
 
 const REMOVED: [&str; 6] = ["dofile", "getfenv", "loadfile", "newproxy", "print", "setfenv"];
 
-/// What the engine keeps in the Lua registry. Compiled scripts follow the last of these.
+/// What the engine keeps in the Lua registry. Compiled code follows the last of these.
 #[derive(Clone, Copy)]
 pub enum Anchor {
     /// The writable table behind `_G`.
@@ -26,6 +26,10 @@ pub enum Anchor {
     Views,
     /// The numbers that `tostring` shows in place of addresses.
     Identities,
+    /// The globals of a library that is loading.
+    LoadingGlobals,
+    /// Where that library's callbacks go.
+    Callbacks,
     Last,
 }
 
@@ -35,18 +39,23 @@ impl Anchor {
     }
 
     /// Pops a value into this anchor.
-    fn set(self, lua: &mut Lua) {
+    pub fn set(self, lua: &mut Lua) {
         lua.set_item(REGISTRY, self as i32);
     }
 }
 
-pub fn install(lua: &mut Lua) -> Result<()> {
+/// Adds something to the globals, before they are sealed.
+pub type Install = fn(&mut Lua, Slot) -> Result<()>;
+
+pub fn install(lua: &mut Lua, extras: Install) -> Result<()> {
     let globals = lua.open_stock_libraries()?;
     for name in REMOVED {
         lua.set_field(globals, name, Value::Nil)?;
     }
-    lua.define(globals, &[("__redis__err__handler", failure::handle_error)], None)?;
-    set_anchors(lua, globals);
+    lua.push_copy(globals);
+    Anchor::Globals.set(lua);
+    lua.push_native(failure::handle_error, None);
+    Anchor::ErrorHandler.set(lua);
     let parts = [
         readonly::install,
         coroutines::install,
@@ -55,20 +64,10 @@ pub fn install(lua: &mut Lua) -> Result<()> {
         strings::install,
         tables::install,
         library::install,
+        extras,
         seal,
     ];
     parts.iter().try_for_each(|install| install(lua, globals).map(|()| lua.truncate(globals)))
-}
-
-fn set_anchors(lua: &mut Lua, globals: Slot) {
-    lua.push_copy(globals);
-    Anchor::Globals.set(lua);
-    lua.push_text("KEYS");
-    Anchor::KeysName.set(lua);
-    lua.push_text("ARGV");
-    Anchor::ArgvName.set(lua);
-    lua.push_field(globals, "__redis__err__handler");
-    Anchor::ErrorHandler.set(lua);
 }
 
 /// Pushes a table that does not keep its keys alive.
@@ -88,8 +87,7 @@ fn seal(lua: &mut Lua, globals: Slot) -> Result<()> {
         readonly::push_view(lua, value)?;
         lua.set_pair(globals)
     })?;
-    lua.push_library(&[("__index", refuse_unknown_global)])?;
-    lua.set_metatable(globals);
+    refuse_unknown_names(lua, globals)?;
     let view = lua.push_field(globals, "_G");
     lua.set_globals(view);
     readonly::hide_metatable(lua, view, globals)?;
@@ -99,6 +97,11 @@ fn seal(lua: &mut Lua, globals: Slot) -> Result<()> {
     let string = lua.push_field(globals, "string");
     lua.copy_to_field(methods, "__index", string)?;
     readonly::hide_metatable(lua, text, text)
+}
+
+/// Makes it an error to read a field that a table lacks.
+pub fn refuse_unknown_names(lua: &mut Lua, table: Slot) -> Result<()> {
+    lua.push_library(&[("__index", refuse_unknown_global)]).map(|_| lua.set_metatable(table))
 }
 
 fn refuse_unknown_global(lua: &mut Lua) -> Result<Return> {

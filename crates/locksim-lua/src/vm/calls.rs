@@ -99,7 +99,7 @@ impl Lua<'_> {
         let arguments = self.top() - self.occupied(function);
         self.assert_poppable(arguments + 1);
         assert!((0..function).contains(&handler));
-        assert!(results.is_none_or(|count| count >= 0 && self.reserve(count)));
+        assert!(results.is_none_or(|count| (0..=1).contains(&count)), "more may not fit");
         let results = results.unwrap_or(ffi::LUA_MULTRET);
         self.protected(|state| unsafe { ffi::lua_pcall(state, arguments, results, handler) })
     }

@@ -83,6 +83,8 @@ fn memory(cx: &Context, report: &mut Report) {
     let scripts = cx.node.scripts.as_ref().map_or(0, |engine| engine.script_count());
     report
         .field("number_of_cached_scripts", scripts)
+        .field("number_of_functions", cx.node.function_count())
+        .field("number_of_libraries", cx.node.keyspace.libraries.len())
         .field("maxmemory", 0)
         .field("maxmemory_policy", "noeviction");
 }
