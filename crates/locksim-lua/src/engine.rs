@@ -71,8 +71,9 @@ impl Engine {
     fn compile(&mut self, body: &[u8]) -> Result<Script, Error> {
         let (flags, code) = shebang::split_script(body)?;
         let (id, _) = self.interpreter.keep(|lua| {
-            lua.load(code, b"@user_script")
-                .map_err(|_| failure::load_error(lua, "ERR Error compiling script (new function): "))
+            lua.load(code, b"@user_script").map_err(|_| {
+                failure::load_error(lua, "ERR Error compiling script (new function): ")
+            })
         })?;
         Ok(self.cache.insert(id, body, flags))
     }

@@ -41,10 +41,7 @@ pub fn settle(lua: &mut Lua, outcome: Result<Reply>, name: &str) -> Reply {
 /// The error for code that did not load. Lua's message is on top of the stack.
 pub fn load_error(lua: &Lua, lead: &str) -> Error {
     let message = lua.coerce_to_text(lua.top()).unwrap_or_default();
-    limit_error(lua).map_or_else(
-        || Error::quoting(lead, message, ""),
-        Error::from,
-    )
+    limit_error(lua).map_or_else(|| Error::quoting(lead, message, ""), Error::from)
 }
 
 fn limit_error(lua: &Lua) -> Option<String> {

@@ -43,8 +43,9 @@ pub fn split_script(body: &[u8]) -> Result<(Option<ScriptFlags>, &[u8]), Error> 
             .strip_prefix(b"flags=")
             .ok_or_else(|| Error::quoting("ERR Unknown lua shebang option: ", option, ""))?;
         for name in names.split(|&byte| byte == b',').filter(|_| !names.is_empty()) {
-            flags |= ScriptFlags::spelled(name)
-                .ok_or_else(|| Error::quoting("ERR Unexpected flag in script shebang: ", name, ""))?;
+            flags |= ScriptFlags::spelled(name).ok_or_else(|| {
+                Error::quoting("ERR Unexpected flag in script shebang: ", name, "")
+            })?;
         }
     }
     Ok((Some(flags), code))

@@ -44,7 +44,7 @@ pub struct Node {
     pub(crate) keyspace: Keyspace,
     /// Out of the node while a script runs, and until the first one does.
     pub(crate) scripts: Option<Box<locksim_lua::Engine>>,
-    /// The keyspace's libraries, compiled. Like `scripts`, they are made when first needed.
+    /// The keyspace's libraries, compiled. Out of the node while one of them runs.
     pub(crate) functions: Option<Box<locksim_lua::Functions>>,
     pub(crate) clients: StableMap<ClientId, Client>,
     pub(crate) watchers: Roster<Shard>,
@@ -111,7 +111,7 @@ impl Node {
     pub fn crash(&mut self, env: &mut dyn Environment) {
         self.evict_all(env);
         self.flush_scripts();
-        self.functions = None;
+        self.reload_functions();
     }
 
     pub fn boot(&mut self, now: Millis) {

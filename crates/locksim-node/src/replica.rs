@@ -35,7 +35,8 @@ impl Node {
         self.spoil_watches(|old, shard, key| {
             old.get(shard, key).or(keyspace.get(shard, key)).is_some()
         });
-        (self.keyspace, self.functions) = (keyspace, None);
+        self.keyspace = keyspace;
+        self.reload_functions();
         // Offsets in the old stream mean nothing in the new one.
         self.clients.values_mut().for_each(|client| client.write_offset = 0);
     }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use locksim_resp::Error;
 
 use super::{Function, registration};
+use crate::failure;
 use crate::fault::Result;
 use crate::meter::Halt;
 use crate::sandbox::{self, Anchor, readonly};
 use crate::value::{Slot, Value};
 use crate::vm::Lua;
-use crate::failure;
 
 const REGISTERING: &str = "ERR Error registering functions: ";
 
@@ -52,7 +52,11 @@ pub fn run_library(lua: &mut Lua, code: &[u8]) -> std::result::Result<Vec<Rc<Fun
     let functions = lua.run().registered.take().unwrap_or_default();
     outcome.map_err(|_| registration_error(lua))?;
     lua.truncate(callbacks);
-    if functions.is_empty() { Err(Error::new("ERR No functions registered")) } else { Ok(functions) }
+    if functions.is_empty() {
+        Err(Error::new("ERR No functions registered"))
+    } else {
+        Ok(functions)
+    }
 }
 
 /// Turns the view that all code has for its globals to another table.

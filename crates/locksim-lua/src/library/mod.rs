@@ -12,8 +12,13 @@ use crate::vm::Lua;
 
 type Open = fn(&mut Lua) -> Result<Slot>;
 
-const LIBRARIES: [(&str, Open); 5] =
-    [("redis", redis::open), ("struct", structs::open), ("bit", bit::open), ("cjson", cjson::open), ("cmsgpack", cmsgpack::open)];
+const LIBRARIES: [(&str, Open); 5] = [
+    ("redis", redis::open),
+    ("struct", structs::open),
+    ("bit", bit::open),
+    ("cjson", cjson::open),
+    ("cmsgpack", cmsgpack::open),
+];
 
 pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
     LIBRARIES.iter().try_for_each(|(name, open)| {

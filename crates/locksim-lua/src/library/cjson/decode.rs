@@ -19,7 +19,10 @@ pub fn decode(lua: &mut Lua) -> Result<Return> {
         tokens: Tokens::new(text, Setting::DecodeInvalidNumbers.is_on(lua)),
         open: Vec::new(),
         max_depth: Setting::DecodeDepth.get(lua),
-        array_metatable: Setting::MarkArrays.is_on(lua).then(|| push_array_mark(lua)).transpose()?,
+        array_metatable: Setting::MarkArrays
+            .is_on(lua)
+            .then(|| push_array_mark(lua))
+            .transpose()?,
     };
     let mut next_value = Some(decoder.tokens.next());
     while let Some(token) = next_value {
@@ -69,7 +72,8 @@ impl<'a> Decoder<'a> {
     fn open_table(&mut self, lua: &mut Lua, is_array: bool) -> Result<Option<Token<'a>>> {
         let (depth, at) = (self.open.len() + 1, self.tokens.position());
         if depth > self.max_depth || !lua.reserve(3) {
-            let message = format!("Found too many nested data structures ({depth}) at character {at}");
+            let message =
+                format!("Found too many nested data structures ({depth}) at character {at}");
             return Err(Fault::located(message));
         }
         let table = lua.push_table(0, 0);
@@ -103,7 +107,9 @@ impl<'a> Decoder<'a> {
                     return self.push_key(lua, key).map(Some);
                 }
                 (Token::Mark(b']'), Some(_)) | (Token::Mark(b'}'), None) => self.open.pop(),
-                (other, Some(_)) => return Err(self.tokens.unexpected("comma or array end", &other)),
+                (other, Some(_)) => {
+                    return Err(self.tokens.unexpected("comma or array end", &other));
+                }
                 (other, None) => return Err(self.tokens.unexpected("comma or object end", &other)),
             };
         }

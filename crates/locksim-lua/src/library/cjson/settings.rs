@@ -101,14 +101,21 @@ impl Domain {
             (Self::Choices(_), Value::Bool(on)) => Ok(on.into()),
             (&Self::Choices(count), _) => {
                 let name = before_nul(lua.text(position)?);
-                CHOICES[..count].iter().position(|choice| choice.as_bytes() == name).ok_or_else(|| {
-                    Fault::argument(position, format!("invalid option '{}'", name.escape_ascii()))
-                })
+                CHOICES[..count].iter().position(|choice| choice.as_bytes() == name).ok_or_else(
+                    || {
+                        Fault::argument(
+                            position,
+                            format!("invalid option '{}'", name.escape_ascii()),
+                        )
+                    },
+                )
             }
             (&Self::Between(least, most), _) => match lua.int(position)? {
                 value if (least..=most).contains(&value) => Ok(value as usize),
                 // Redis always blames the first argument.
-                _ => Err(Fault::argument(1, format!("expected integer between {least} and {most}"))),
+                _ => {
+                    Err(Fault::argument(1, format!("expected integer between {least} and {most}")))
+                }
             },
         }
     }

@@ -100,7 +100,8 @@ impl<'a> Tokens<'a> {
         self.end = opening + 1;
         loop {
             let rest = &self.text[self.end..];
-            let (plain, rest) = rest.split_at(memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len()));
+            let (plain, rest) =
+                rest.split_at(memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len()));
             match text.is_empty() {
                 true => text = plain.into(),
                 false => text.to_mut().extend(plain),
@@ -143,5 +144,7 @@ fn unescape(escape: &[u8], out: &mut Vec<u8>) -> Result<usize, &'static str> {
 
 fn code_unit(escape: &[u8]) -> Option<u16> {
     let digits = escape.strip_prefix(b"\\u").filter(|digits| digits.len() == 4)?;
-    digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    digits
+        .iter()
+        .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
 }

@@ -110,9 +110,12 @@ impl<'a> Input<'a> {
             Marker::True | Marker::False => Item::Scalar(Value::Bool(marker == Marker::True)),
             Marker::FixNeg(value) => number(value.into()),
             // Redis reads the top bit of an unsigned 64-bit integer as a sign.
-            Marker::FixPos(_) | Marker::U8 | Marker::U16 | Marker::U32 | Marker::U64 | Marker::I64 => {
-                number(self.operand(marker)? as i64 as f64)
-            }
+            Marker::FixPos(_)
+            | Marker::U8
+            | Marker::U16
+            | Marker::U32
+            | Marker::U64
+            | Marker::I64 => number(self.operand(marker)? as i64 as f64),
             Marker::I8 => number((self.operand(marker)? as i8).into()),
             Marker::I16 => number((self.operand(marker)? as i16).into()),
             Marker::I32 => number((self.operand(marker)? as i32).into()),

@@ -34,15 +34,14 @@ pub struct Matcher<'a> {
     now: Progress<'a>,
     choices: Vec<Choice<'a>>,
     /// Each capture's start and end. The capture of a position has no end.
-    bounds: [(usize, Option<usize>); MAX_CAPTURES],
+    bounds: Vec<(usize, Option<usize>)>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(subject: &'a [u8], pattern: &'a [u8], meter: &'a Meter) -> Self {
         let pattern = before_nul(pattern);
         let now = Progress { at: 0, pattern, captures: 0, unfinished: 0 };
-        let bounds = [(0, None); MAX_CAPTURES];
-        Self { subject, pattern, meter, now, choices: Vec::new(), bounds }
+        Self { subject, pattern, meter, now, choices: Vec::new(), bounds: Vec::new() }
     }
 
     /// The first match that starts at `from` or, unless it is anchored, later.
@@ -81,7 +80,9 @@ impl<'a> Matcher<'a> {
         while !self.now.pattern.is_empty() {
             self.meter.spend(1)?;
             match self.step()? {
-                Some((length, rest)) => (self.now.at, self.now.pattern) = (self.now.at + length, rest),
+                Some((length, rest)) => {
+                    (self.now.at, self.now.pattern) = (self.now.at + length, rest)
+                }
                 None if self.backtrack()? => {}
                 None => return Ok(false),
             }
@@ -110,8 +111,11 @@ impl<'a> Matcher<'a> {
     }
 
     fn start_capture(&mut self, has_end: bool) -> Result<()> {
-        let bounds = self.bounds.get_mut(self.now.captures);
-        *bounds.ok_or_else(|| Fault::located("too many captures"))? = (self.now.at, None);
+        if self.now.captures == MAX_CAPTURES {
+            return Err(Fault::located("too many captures"));
+        }
+        self.bounds.truncate(self.now.captures);
+        self.bounds.push((self.now.at, None));
         self.now.unfinished |= u32::from(has_end) << self.now.captures;
         self.now.captures += 1;
         Ok(())
@@ -160,7 +164,10 @@ impl<'a> Matcher<'a> {
         self.meter.spend(class.len() as u64 / 4)?;
         let (least, most, rest) = match rest {
             [b'-', rest @ ..] => {
-                self.remember(Choice::Longer { then: Progress { pattern: rest, ..self.now }, class })?;
+                self.remember(Choice::Longer {
+                    then: Progress { pattern: rest, ..self.now },
+                    class,
+                })?;
                 return Ok((Some(0), rest));
             }
             [b'?', rest @ ..] => (0, 1, rest),
@@ -191,7 +198,11 @@ impl<'a> Matcher<'a> {
 
     fn remember(&mut self, choice: Choice<'a>) -> Result<()> {
         self.choices.push(choice);
-        if self.choices.len() > MAX_CHOICES { Err(Fault::located("pattern too complex")) } else { Ok(()) }
+        if self.choices.len() > MAX_CHOICES {
+            Err(Fault::located("pattern too complex"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives the latest repetition its next length. Fails if none has one left.
@@ -205,7 +216,8 @@ impl<'a> Matcher<'a> {
                 Choice::Shorter { .. } => continue,
                 Choice::Longer { then, class } => {
                     self.meter.spend(class.len() as u64 / 4)?;
-                    if !self.subject.get(then.at).is_some_and(|&byte| classes::accepts(class, byte)) {
+                    if !self.subject.get(then.at).is_some_and(|&byte| classes::accepts(class, byte))
+                    {
                         continue;
                     }
                     self.now = Progress { at: then.at + 1, ..then };

@@ -35,7 +35,8 @@ fn repeat(lua: &mut Lua) -> Result<Return> {
 /// The subject, the pattern and the offset to start from.
 fn search_arguments<'a>(lua: &Lua<'a>) -> Result<(&'a [u8], &'a [u8], usize)> {
     let (subject, pattern) = (lua.text(1)?, lua.text(2)?);
-    let (position, length) = (lua.optional(3, Lua::number)?.map_or(1, truncate), subject.len() as i64);
+    let (position, length) =
+        (lua.optional(3, Lua::number)?.map_or(1, truncate), subject.len() as i64);
     let offset = if position < 0 { position + length } else { position - 1 };
     lua.meter().spend_on_bytes(pattern.len())?;
     Ok((subject, pattern, offset.clamp(0, length) as usize))
@@ -107,7 +108,8 @@ fn each_match(lua: &mut Lua) -> Result<Return> {
 fn next_match(lua: &mut Lua) -> Result<Return> {
     let parts = lua.push_captured();
     let [subject, pattern, offset] = [SUBJECT, PATTERN, OFFSET].map(|at| lua.push_item(parts, at));
-    let [subject, pattern] = [subject, pattern].map(|at| lua.coerce_to_text(at).unwrap_or_default());
+    let [subject, pattern] =
+        [subject, pattern].map(|at| lua.coerce_to_text(at).unwrap_or_default());
     let from = lua.coerce_to_number(offset).unwrap_or(0.0) as usize;
     let mut matcher = Matcher::new(subject, pattern, lua.meter());
     let Some(found) = matcher.search(from, false)? else { return Ok(Return::Values(0)) };

@@ -25,7 +25,8 @@ pub fn substitute(lua: &mut Lua) -> Result<Return> {
         && let Some(found) = matcher.search(from, anchored)?
     {
         out.add(&subject[copied..found.start])?;
-        let mut edit = Edit { matcher: &matcher, text: &subject[found.clone()], found: &found, out: &mut out };
+        let mut edit =
+            Edit { matcher: &matcher, text: &subject[found.clone()], found: &found, out: &mut out };
         match template {
             Some(template) => edit.expand(template)?,
             None => edit.look_up(lua)?,

@@ -37,9 +37,19 @@ impl Node {
         self.functions.get_or_insert_with(|| {
             let mut functions = Box::<Functions>::default();
             // Each has loaded before. One that now runs out of real time is left out.
-            self.keyspace.libraries.retain(|_, source| functions.load(source.clone(), false).is_ok());
+            self.keyspace
+                .libraries
+                .retain(|_, source| functions.load(source.clone(), false).is_ok());
             functions
         })
+    }
+
+    /// Compiles the keyspace's libraries afresh, so that their variables start over.
+    pub(crate) fn reload_functions(&mut self) {
+        self.functions = None;
+        if !self.keyspace.libraries.is_empty() {
+            self.functions();
+        }
     }
 
     pub(crate) fn function_count(&self) -> usize {
@@ -103,7 +113,8 @@ enum Policy {
 
 fn restore(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let payload = args.word()?;
-    let policies = [("append", Policy::Append), ("replace", Policy::Replace), ("flush", Policy::Flush)];
+    let policies =
+        [("append", Policy::Append), ("replace", Policy::Replace), ("flush", Policy::Flush)];
     let policy = match args.len() {
         0 => Policy::Append,
         1 => args.choice(&policies).or(Err(Error::new(
@@ -169,5 +180,8 @@ fn stats(cx: &mut Context, _: Args) -> Result<Reply> {
         ("libraries_count", Reply::count(functions.libraries().len())),
         ("functions_count", Reply::count(functions.function_count())),
     ]);
-    Ok(Reply::record([("running_script", Reply::Null), ("engines", Reply::record([(ENGINE, counts)]))]))
+    Ok(Reply::record([
+        ("running_script", Reply::Null),
+        ("engines", Reply::record([(ENGINE, counts)])),
+    ]))
 }

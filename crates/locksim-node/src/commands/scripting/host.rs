@@ -23,13 +23,14 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
         flags: Option<ScriptFlags>,
         first_key: Option<&'a [u8]>,
     ) -> Self {
-        let read_only =
-            cx.command.flags.contains(F::READONLY) || flags.is_some_and(|flags| flags.contains(ScriptFlags::NO_WRITES));
+        let read_only = cx.command.flags.contains(F::READONLY)
+            || flags.is_some_and(|flags| flags.contains(ScriptFlags::NO_WRITES));
         let settled = cx.env.view().is_some_and(|view| view.migrating.is_empty());
         Self {
             read_only,
             replicating: true,
-            may_cross_slots: flags.is_none_or(|flags| flags.contains(ScriptFlags::ALLOW_CROSS_SLOT_KEYS)),
+            may_cross_slots: flags
+                .is_none_or(|flags| flags.contains(ScriptFlags::ALLOW_CROSS_SLOT_KEYS)),
             slot: first_key.map(|_| cx.shard),
             routed_key: first_key.filter(|_| settled),
             cx,
