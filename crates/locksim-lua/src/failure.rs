@@ -10,8 +10,7 @@ use crate::vm::{Lua, Return};
 /// Redis's `__redis__err__handler`: makes any error a table, and notes where it was raised.
 pub fn handle_error(lua: &mut Lua) -> Result<Return> {
     let error = if lua.argument(1) == Value::Table { lua.push_copy(1) } else { describe(lua)? };
-    let frame = lua.frame(1).and_then(|top| if top.is_native { lua.frame(2) } else { Some(top) });
-    if let Some(frame) = frame {
+    if let Some(frame) = (1..).map_while(|level| lua.frame(level)).find(|frame| !frame.is_native) {
         readonly::check_writable(lua, error)?;
         lua.set_field(error, "source", Value::Text(&frame.source))?;
         lua.set_field(error, "line", Value::Number(frame.line.into()))?;

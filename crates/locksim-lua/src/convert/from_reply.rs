@@ -55,10 +55,10 @@ pub fn push_error(lua: &mut Lua, message: &[u8]) -> Result<Slot> {
         Some(space) => (&message[..space], &message[space + 1..]),
         None => (&b"ERR"[..], message),
     };
-    while let [b'\r' | b'\n', rest @ ..] | [rest @ .., b'\r' | b'\n'] = text {
+    while let [b'\r' | b'\n', rest @ ..] = text {
         text = rest;
     }
-    push_tagged(lua, "err", Value::Text(&[code, b" ", text].concat()))
+    push_tagged(lua, "err", Value::Text(&[code, b" ", super::without_final_breaks(text)].concat()))
 }
 
 /// Raises an error table, as the `redis` functions do.

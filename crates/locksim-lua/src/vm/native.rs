@@ -179,7 +179,10 @@ unsafe extern "C-unwind" fn pcall(state: *mut lua_State) -> c_int {
     unsafe {
         ffi::lua_pushboolean(state, 1);
         ffi::lua_insert(state, 1);
-        ffi::lua_settop(state, ffi::lua_gettop(state).max(2));
+        if ffi::lua_gettop(state) == 1 {
+            // Given nothing to call, Redis calls the status.
+            ffi::lua_pushboolean(state, 1);
+        }
         if ffi::lua_pcall(state, ffi::lua_gettop(state) - 2, ffi::LUA_MULTRET, 0) == 0 {
             return ffi::lua_gettop(state);
         }

@@ -96,7 +96,10 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn check_command(&mut self, argv: &[&[u8]]) -> Result<()> {
-        self.resolve(argv).map(drop)
+        let command = table::resolve(argv, self.cx.node.mode)
+            .map_err(|_| Error::new("ERR Invalid command passed to redis.acl_check_cmd()"))?;
+        let wrong_arity = Error::new("ERR Wrong number of args for redis.acl_check_cmd()");
+        if command.accepts(argv.len()) { Ok(()) } else { Err(wrong_arity) }
     }
 }
 
@@ -108,8 +111,8 @@ fn misrouted(command: &Command, why: Misroute) -> Error {
         )
         .into(),
         Misroute::Split => format!(
-            "ERR Unable to execute multiple keys command '{name}' in script because undeclared \
-             keys were accessed during rehashing of the slot"
+            "ERR Unable to execute command '{name}' in script because undeclared keys \
+             were accessed during rehashing of the slot"
         )
         .into(),
         Misroute::ClusterDown => {
