@@ -4,6 +4,7 @@ use std::any::Any;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use locksim::{Sim, Topology};
 use locksim_test_support::{Client, RedisCluster, RedisServer};
 
 const NODE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -76,6 +77,12 @@ fn start_redis(layout: &Layout) -> (Vec<SocketAddr>, Box<dyn Any>) {
     (nodes.iter().map(RedisServer::addr).collect(), Box::new(nodes))
 }
 
-fn start_locksim(_layout: &Layout) -> (Vec<SocketAddr>, Box<dyn Any>) {
-    panic!("the locksim crate has no server yet")
+fn start_locksim(layout: &Layout) -> (Vec<SocketAddr>, Box<dyn Any>) {
+    let builder = match layout.cluster {
+        true => Sim::builder().node_timeout(NODE_TIMEOUT),
+        false => Sim::builder().topology(Topology::Standalone).replicas(layout.replicas),
+    };
+    let password = layout.password.clone().unwrap_or_default();
+    let sim = builder.password(password).start().expect("locksim starts");
+    (sim.addrs(), Box::new(sim))
 }

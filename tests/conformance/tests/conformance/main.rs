@@ -1,0 +1,3 @@
+//! locksim answers as real Redis does.
+
+mod replay;
