@@ -36,13 +36,21 @@ pub fn format_double(value: f64) -> String {
 
 /// The digits `d` and the scale `s` for which a positive `value` is `d * 10^s`.
 fn significant_digits(value: f64) -> (String, i32) {
-    let mut buffer = dtoa::Buffer::new();
-    let text = buffer.format_finite(value);
+    let (digits, scale) = split_decimal(dtoa::Buffer::new().format_finite(value));
+    if digits.len() <= f64::DIGITS as usize && value.is_normal() {
+        return (digits, scale);
+    }
+    // Several spellings this long can read back alike. Redis picks the nearest; `dtoa` may not.
+    let nearest = format!("{value:.*e}", digits.len() - 1);
+    if nearest.parse() == Ok(value) { split_decimal(&nearest) } else { (digits, scale) }
+}
+
+fn split_decimal(text: &str) -> (String, i32) {
     let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let all = [whole, fraction].concat();
     let trimmed = all.trim_end_matches('0');
-    let exponent: i32 = exponent.parse().expect("dtoa prints a decimal exponent");
+    let exponent: i32 = exponent.parse().expect("the exponent is a decimal number");
     let scale = exponent + whole.len() as i32 - trimmed.len() as i32;
     (trimmed.trim_start_matches('0').to_owned(), scale)
 }
