@@ -57,7 +57,9 @@ impl Converter<'_> {
     /// The reply that a field such as `ok` stands for, if it holds the right type.
     fn tagged(&mut self, lua: &mut Lua, tag: &str, content: Slot) -> Result<Option<Reply>> {
         Ok(Some(match (lua.get(content), tag) {
-            (Value::Text(text), "err") => Reply::Error(self.line(super::without_final_breaks(before_nul(text)))?.into()),
+            (Value::Text(text), "err") => {
+                Reply::Error(self.line(super::without_final_breaks(before_nul(text)))?.into())
+            }
             (Value::Text(text), "ok") => Reply::Status(self.line(before_nul(text))?.into()),
             (Value::Number(number), "double") => Reply::Double(number),
             (Value::Text(digits), "big_number") => Reply::BigNumber(self.line(digits)?),

@@ -37,13 +37,20 @@ impl Field {
 
 pub struct Format<'a> {
     rest: &'a [u8],
+    /// `struct.size` passes over the letters and digits that the others refuse.
+    pub skips_unknown_letters: bool,
     big_endian: bool,
     alignment: usize,
 }
 
 impl<'a> Format<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { rest: before_nul(text), big_endian: false, alignment: 1 }
+        Self {
+            rest: before_nul(text),
+            skips_unknown_letters: false,
+            big_endian: false,
+            alignment: 1,
+        }
     }
 
     pub fn next_field(&mut self) -> Result<Option<Field>> {
@@ -74,6 +81,7 @@ impl<'a> Format<'a> {
             b' ' => {}
             b'<' | b'>' => self.big_endian = option == b'>',
             b'!' => self.alignment = self.count(NATIVE_ALIGNMENT)?,
+            _ if self.skips_unknown_letters && option.is_ascii_alphanumeric() => {}
             _ => {
                 let reason = format!("invalid format option '{}'", char::from(option));
                 return Err(Fault::argument(1, reason));

@@ -126,8 +126,9 @@ fn read_number(field: Field, bytes: &[u8]) -> f64 {
         Kind::Float => f32::from_bits(bits as u32).into(),
         Kind::Double => f64::from_bits(bits),
         Kind::Signed => {
-            let unused = (64 - 8 * field.size as i32).rem_euclid(64);
-            ((bits << unused) as i64 >> unused) as f64
+            // For a size above 8, the shift wraps around as it does in Redis.
+            let sign = u64::MAX.wrapping_shl((8 * field.size as u32).wrapping_sub(1));
+            (if bits & sign == 0 { bits } else { bits | sign }) as i64 as f64
         }
         _ => bits as f64,
     }
@@ -139,6 +140,7 @@ fn too_short() -> Fault {
 
 fn size(lua: &mut Lua) -> Result<Return> {
     let (mut format, mut size) = (read_format(lua)?, 0_usize);
+    format.skips_unknown_letters = true;
     while let Some(field) = format.next_field()? {
         let option = match field.kind {
             Kind::Terminated => "s",
