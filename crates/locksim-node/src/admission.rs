@@ -1,6 +1,6 @@
 //! The checks that a request passes before it runs, in the order that Redis makes them.
 
-use locksim_resp::{Error, Reply, Words};
+use locksim_resp::{Error, Reply};
 
 use crate::errors::{NO_AUTH, wrong_arity};
 use crate::routing::Access;
@@ -93,14 +93,15 @@ impl Node {
             return Ok(None);
         }
         let session = &self.clients[&id].session;
-        let access = Access::new(session, command, writes);
         let routed = match &session.transaction {
             Some(transaction) if command.is_exec() => {
-                let queued = transaction.queue.iter();
-                let keys: Words = queued.flat_map(|(c, argv)| c.keys.pick(&argv.words())).collect();
-                self.route(env, &keys, access)
+                let access = Access::new(session, transaction.flags(), writes);
+                self.route(env, &transaction.keys(), access)
             }
-            _ => self.route(env, &command.keys.pick(words), access),
+            _ => {
+                let access = Access::new(session, command.flags, writes);
+                self.route(env, &command.keys.pick(words), access)
+            }
         };
         routed.map_err(|misroute| Refusal::Misrouted(misroute.into_error(env)))
     }

@@ -1,9 +1,10 @@
 use std::fmt;
 use std::net::SocketAddr;
 
-use locksim_resp::{Argv, Protocol};
+use locksim_resp::{Argv, Protocol, Words};
 
 use crate::blocking::Blocked;
+use crate::table::Flags;
 use crate::{Command, Key, Millis, Scope, Shard, StableSet};
 
 /// A connection's number, unique across all nodes.
@@ -64,6 +65,19 @@ pub(crate) struct Transaction {
     pub queue: Vec<(&'static Command, Argv)>,
     /// A command was refused while queueing, so `EXEC` will be too.
     pub spoiled: bool,
+}
+
+impl Transaction {
+    /// The traits that any of its commands has.
+    pub fn flags(&self) -> Flags {
+        self.queue.iter().map(|(command, _)| command.flags).collect()
+    }
+
+    /// The keys that decide where it may run.
+    pub fn keys(&self) -> Words<'_> {
+        let routed = self.queue.iter().filter(|(it, _)| !it.flags.contains(Flags::ROUTES_ITSELF));
+        routed.flat_map(|(command, argv)| command.keys.pick(&argv.words())).collect()
+    }
 }
 
 impl Client {

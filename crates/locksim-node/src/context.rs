@@ -28,6 +28,8 @@ pub(crate) struct Context<'a> {
     pub now: Millis,
     pub command: &'static Command,
     pub shard: Shard,
+    /// Whether a transaction's keys have made `shard` the slot of all its commands.
+    pub bound_to_slot: bool,
     /// Whether the running command must reach the replicas.
     pub replicate: bool,
     pub nested: Vec<Call>,
@@ -53,6 +55,7 @@ impl<'a> Context<'a> {
             origin: Origin::Wire,
             command,
             shard,
+            bound_to_slot: false,
             replicate: false,
             nested: Vec::new(),
             block: None,

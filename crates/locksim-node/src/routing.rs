@@ -4,7 +4,7 @@ use locksim_resp::Error;
 
 use crate::client::Session;
 use crate::table::Flags;
-use crate::{ClusterView, Command, Environment, Node, NodeId, Slot, key_slot};
+use crate::{ClusterView, Environment, Node, NodeId, Slot, key_slot};
 
 /// How a client wants to use some keys.
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ impl Access {
     pub const MIGRATION: Self = Self { asking: true, ..Self::PLAIN };
     pub const EMIGRATION: Self = Self { emigrating: true, ..Self::PLAIN };
 
-    pub fn new(session: &Session, command: &Command, writes: bool) -> Self {
-        let channels = command.flags.contains(Flags::PUBSUB);
+    pub fn new(session: &Session, flags: Flags, writes: bool) -> Self {
+        let channels = flags.contains(Flags::PUBSUB);
         let replica_will_do = (session.reads_from_replica || channels) && !writes;
         Self { asking: session.asking, replica_will_do, channels, emigrating: false }
     }

@@ -9,6 +9,12 @@ use locksim_resp::{Argv, Error, Protocol};
 use crate::World;
 use crate::connection::Hearing;
 
+/// A web page can make a browser post commands to a local port, but not without these lines first.
+fn is_http(argv: &Argv) -> bool {
+    let name = argv.iter().next().unwrap_or_default();
+    name.eq_ignore_ascii_case(b"post") || name.eq_ignore_ascii_case(b"host:")
+}
+
 impl World {
     /// Runs a connection's requests until one blocks or none is left.
     pub(crate) fn serve(&mut self, id: ClientId) {
@@ -45,6 +51,7 @@ impl World {
         let is_authenticated = self.cluster.node(connection.node).is_authenticated(id);
         let is_readable = !connection.suspended && !connection.swallowed;
         match is_readable.then(|| connection.reader.next_request(is_authenticated)) {
+            Some(Ok(Some(argv))) if is_http(&argv) => self.close(id),
             Some(Ok(Some(argv))) => return Some(argv),
             Some(Err(error)) => {
                 self.send_frame(id, Protocol::Resp2, &Error::from(error).into());

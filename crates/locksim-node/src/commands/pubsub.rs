@@ -24,7 +24,9 @@ pub(super) fn commands() -> Vec<Command> {
         command("ssubscribe", -2, join, Keys::ALL, |cx, args| subscribe(cx, args, Shard)),
         command("unsubscribe", -1, leave, none, |cx, args| unsubscribe(cx, args, Channel)),
         command("punsubscribe", -1, leave, none, |cx, args| unsubscribe(cx, args, Pattern)),
-        command("sunsubscribe", -1, leave, Keys::ALL, |cx, args| unsubscribe(cx, args, Shard)),
+        command("sunsubscribe", -1, leave | F::ROUTES_ITSELF, Keys::ALL, |cx, args| {
+            unsubscribe(cx, args, Shard)
+        }),
         command("publish", 3, send, none, |cx, args| publish(cx, args, Channel)),
         command("spublish", 3, send, Keys::ONE, |cx, args| publish(cx, args, Shard)),
         container("pubsub", queries).in_family("", F::UNRECORDED),

@@ -35,6 +35,7 @@ fn exec(cx: &mut Context, _: Args) -> Result<Reply> {
     if overtaken {
         return Ok(Reply::NullArray);
     }
+    cx.bound_to_slot = cx.in_cluster() && !transaction.keys().is_empty();
     let queue = transaction.queue.iter();
     let replies =
         queue.map(|(command, argv)| cx.invoke_nested(command, &argv.words(), true)).collect();

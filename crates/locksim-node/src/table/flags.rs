@@ -36,7 +36,7 @@ bitflags::bitflags! {
         const SECRET = 1 << 22;
         /// Served by sentinels alone.
         const SENTINEL = 1 << 30;
-        /// Its options say where its keys are, so its handler checks their slot.
+        /// Never redirected on arrival; its handler checks the slot if that matters.
         const ROUTES_ITSELF = 1 << 23;
     }
 }

@@ -31,7 +31,7 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
             replicating: true,
             may_cross_slots: flags
                 .is_none_or(|flags| flags.contains(ScriptFlags::ALLOW_CROSS_SLOT_KEYS)),
-            slot: first_key.map(|_| cx.shard),
+            slot: (first_key.is_some() || cx.bound_to_slot).then_some(cx.shard),
             routed_key: first_key.filter(|_| settled),
             cx,
         }
@@ -69,7 +69,7 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
             self.slot
         } else {
             let cx = &*self.cx;
-            let access = Access::new(&cx.client().session, command, false);
+            let access = Access::new(&cx.client().session, command.flags, false);
             cx.node.route(cx.env, &keys, access).map_err(|why| misrouted(command, why))?
         };
         let Some(slot) = slot else { return Ok(()) };
