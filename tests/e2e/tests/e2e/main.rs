@@ -1,0 +1,17 @@
+//! locksim as its users meet it: over sockets, and through `Sim`.
+
+mod bad_actions;
+mod clock;
+mod connections;
+mod control_port;
+mod crashes;
+mod elections;
+mod embedding;
+mod failover;
+mod migration;
+mod partitions;
+mod replication;
+mod routing;
+mod rules;
+mod sentinel;
+mod topologies;
