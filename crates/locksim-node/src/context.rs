@@ -78,6 +78,9 @@ impl<'a> Context<'a> {
     /// Runs the current command's handler on a whole request, name included.
     pub fn invoke(&mut self, words: &[&[u8]]) -> Reply {
         self.node.stats.commands += 1;
+        if self.node.settings.events.are_on() && self.command.flags.contains(Flags::READONLY) {
+            self.notify_misses(words);
+        }
         let args = Args::new(&words[self.command.name_words()..]);
         (self.command.handler)(self, args).unwrap_or_else(|error| explain(error, words).into())
     }

@@ -22,8 +22,17 @@ pub(crate) const TIMEOUT_OUT_OF_RANGE: Error = Error::new("ERR timeout is out of
 pub(crate) const MISUSED_SUBCOMMAND: Error =
     Error::new("ERR unknown subcommand or wrong number of arguments for '");
 
+/// These end with the command as the client spelled it.
+pub(crate) const NO_GEO_CENTRE: Error =
+    Error::new("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for ");
+pub(crate) const NO_GEO_SHAPE: Error =
+    Error::new("ERR exactly one of BYRADIUS and BYBOX can be specified for ");
+
 /// Completes a handler's error with the words of the request.
 pub(crate) fn explain(error: Error, words: &[&[u8]]) -> Error {
+    if error == NO_GEO_CENTRE || error == NO_GEO_SHAPE {
+        return [error.as_bytes(), words[0]].concat().into();
+    }
     if error != MISUSED_SUBCOMMAND {
         return error;
     }

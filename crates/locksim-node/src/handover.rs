@@ -31,7 +31,7 @@ impl Node {
 
     pub(crate) fn unpack(&mut self, parcel: &Parcel, now: Millis) {
         let deadline = parcel.ttl.map(|ttl| now.saturating_add(ttl));
-        self.keyspace.insert(parcel.shard, &parcel.key, parcel.value.clone(), deadline);
+        self.keyspace.insert(parcel.shard, &parcel.key, parcel.value.clone(), deadline, now);
         self.touch(parcel.shard, &parcel.key);
     }
 
@@ -39,6 +39,7 @@ impl Node {
     pub fn adopt(&mut self, env: &mut dyn Environment, from: NodeId, parcel: Parcel) {
         let wall_time = env.now();
         self.unpack(&parcel, wall_time);
+        self.notify(env, parcel.shard, &parcel.key, "restore");
         env.commit(Change::Arrived { from, parcel: Box::new(parcel), wall_time });
         self.serve_ready_keys(env);
     }

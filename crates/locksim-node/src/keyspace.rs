@@ -1,6 +1,9 @@
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroI64;
 use std::sync::Arc;
 
+use crate::deadlines::Deadlines;
 use crate::value::Value;
 use crate::{Key, Millis, StableMap};
 
@@ -10,20 +13,27 @@ pub type Shard = u16;
 
 pub(crate) type Table = StableMap<Key, Entry>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub value: Value,
     /// Private, because the index of deadlines must change with it.
-    deadline: Option<Millis>,
+    deadline: Option<NonZeroI64>,
+    pub used_at: Cell<Millis>,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value && self.deadline == other.deadline
+    }
 }
 
 impl Entry {
     pub fn deadline(&self) -> Option<Millis> {
-        self.deadline
+        self.deadline.map(NonZeroI64::get)
     }
 
     pub fn is_live(&self, now: Millis) -> bool {
-        self.deadline.is_none_or(|deadline| now < deadline)
+        self.deadline().is_none_or(|deadline| now < deadline)
     }
 }
 
@@ -36,6 +46,8 @@ pub struct Keyspace {
     deadlines: BTreeSet<(Millis, Shard, Key)>,
     /// The source of each library of functions, by name. It is saved and copied with the keys.
     pub(crate) libraries: BTreeMap<String, Arc<[u8]>>,
+    /// When to look at each hash whose fields have deadlines: at the earliest one, or before it.
+    field_deadlines: Deadlines<(Shard, Key)>,
 }
 
 impl Keyspace {
@@ -55,22 +67,38 @@ impl Keyspace {
     ) -> &mut Entry {
         let table = self.tables.entry(shard).or_default();
         let index = table.get_index_of(key).unwrap_or_else(|| {
-            table.insert_full(key.into(), Entry { value: create(), deadline: None }).0
+            let entry = Entry { value: create(), deadline: None, used_at: Cell::new(0) };
+            table.insert_full(key.into(), entry).0
         });
         &mut table[index]
     }
 
-    pub(crate) fn insert(&mut self, shard: Shard, key: &[u8], value: Value, at: Option<Millis>) {
+    pub(crate) fn insert(
+        &mut self,
+        shard: Shard,
+        key: &[u8],
+        value: Value,
+        at: Option<Millis>,
+        now: Millis,
+    ) {
         let entry = self.get_or_insert_with(shard, key, || Value::String(Vec::new()));
-        entry.value = value;
-        if entry.deadline != at {
+        let old = std::mem::replace(&mut entry.value, value);
+        entry.used_at.set(now);
+        let fields_expire = old.next_field_deadline().or(entry.value.next_field_deadline());
+        if entry.deadline() != at {
             self.set_deadline(shard, key, at);
+        }
+        if fields_expire.is_some() {
+            self.schedule_fields(shard, key);
         }
     }
 
     pub(crate) fn remove(&mut self, shard: Shard, key: &[u8]) -> Option<Entry> {
         let (key, entry) = self.tables.get_mut(&shard)?.swap_remove_entry(key)?;
-        if let Some(deadline) = entry.deadline {
+        if self.field_deadlines.earliest().is_some() {
+            self.field_deadlines.remove(&(shard, key.clone()));
+        }
+        if let Some(deadline) = entry.deadline() {
             self.deadlines.remove(&(deadline, shard, key));
         }
         Some(entry)
@@ -81,23 +109,40 @@ impl Keyspace {
         let Some((key, entry)) = table.and_then(|table| table.get_key_value_mut(key)) else {
             return;
         };
+        // The epoch itself is as long gone as the millisecond before it.
+        let deadline = deadline.and_then(|at| NonZeroI64::new(at).or(NonZeroI64::new(-1)));
         if let Some(old) = std::mem::replace(&mut entry.deadline, deadline) {
-            self.deadlines.remove(&(old, shard, key.clone()));
+            self.deadlines.remove(&(old.get(), shard, key.clone()));
         }
         if let Some(new) = deadline {
-            self.deadlines.insert((new, shard, key.clone()));
+            self.deadlines.insert((new.get(), shard, key.clone()));
         }
     }
 
+    /// Takes note of the deadlines of a hash's fields.
+    pub(crate) fn schedule_fields(&mut self, shard: Shard, key: &[u8]) {
+        match self.get(shard, key).and_then(|entry| entry.value.next_field_deadline()) {
+            Some(deadline) => self.field_deadlines.insert((shard, key.into()), deadline),
+            None => _ = self.field_deadlines.remove(&(shard, key.into())),
+        }
+    }
+
+    /// A hash that may have fields to expire by `now`.
+    pub(crate) fn hash_due(&self, now: Millis) -> Option<(Shard, Key)> {
+        self.field_deadlines.due(now).next().cloned()
+    }
+
+    /// Of a key or of a field.
     pub(crate) fn next_deadline(&self) -> Option<Millis> {
-        self.deadlines.first().map(|&(deadline, ..)| deadline)
+        let of_key = self.deadlines.first().map(|&(deadline, ..)| deadline);
+        of_key.into_iter().chain(self.field_deadlines.earliest()).min()
     }
 
     /// Removes the key with the earliest deadline, if `now` has reached it.
     pub(crate) fn pop_expired(&mut self, now: Millis) -> Option<(Shard, Key)> {
-        self.next_deadline().filter(|&deadline| deadline <= now)?;
+        self.deadlines.first().filter(|&&(deadline, ..)| deadline <= now)?;
         let (_, shard, key) = self.deadlines.pop_first()?;
-        self.tables[&shard].swap_remove(&key);
+        self.remove(shard, &key);
         Some((shard, key))
     }
 
@@ -112,7 +157,31 @@ impl Keyspace {
 
     pub(crate) fn clear(&mut self, doomed: impl Fn(Shard) -> bool) {
         self.tables.retain(|&shard, _| !doomed(shard));
-        self.deadlines.retain(|&(_, shard, _)| !doomed(shard));
+        self.renumber(|shard| (!doomed(shard)).then_some(shard));
+    }
+
+    pub(crate) fn swap(&mut self, a: Shard, b: Shard) {
+        let other = |shard| {
+            if shard == a {
+                b
+            } else if shard == b {
+                a
+            } else {
+                shard
+            }
+        };
+        let tables = std::mem::take(&mut self.tables).into_iter();
+        self.tables = tables.map(|(shard, table)| (other(shard), table)).collect();
+        self.renumber(|shard| Some(other(shard)));
+    }
+
+    /// Moves each deadline to the shard that its key is in now, if any.
+    fn renumber(&mut self, new: impl Fn(Shard) -> Option<Shard>) {
+        let old = std::mem::take(&mut self.deadlines).into_iter();
+        self.deadlines = old.filter_map(|(at, shard, key)| Some((at, new(shard)?, key))).collect();
+        for (at, (shard, key)) in std::mem::take(&mut self.field_deadlines).iter() {
+            new(*shard).inspect(|&shard| self.field_deadlines.insert((shard, key.clone()), at));
+        }
     }
 
     pub fn key_count(&self) -> usize {

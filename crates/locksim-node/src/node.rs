@@ -132,14 +132,19 @@ impl Node {
         self.keyspace.next_deadline()
     }
 
-    /// Removes the keys whose deadline has come. A master must get this call before any request
+    /// Removes the keys and fields whose deadline has come. A master must get this call before any request
     /// at that time; a replica never does.
     pub fn expire_keys(&mut self, env: &mut dyn Environment) {
         while let Some((shard, key)) = self.keyspace.pop_expired(env.now()) {
             self.stats.expired_keys += 1;
             self.touch(shard, &key);
+            self.notify(env, shard, &key, "expired");
             env.commit(Change::Removed { shard, key, cause: Removal::Expired });
         }
+        while let Some((shard, key)) = self.keyspace.hash_due(env.now()) {
+            crate::commands::expire_fields(self, env, shard, &key);
+        }
+        self.serve_ready_keys(env);
     }
 
     /// Tells the clients that watch a key, or are blocked on it, that it changed.
@@ -147,6 +152,11 @@ impl Node {
         for watcher in self.watchers.clients(shard, key) {
             self.clients[watcher].watched_key_changed = true;
         }
+        self.stir(shard, key);
+    }
+
+    /// Has the clients that are blocked on a key look at it again.
+    pub(crate) fn stir(&mut self, shard: Shard, key: &[u8]) {
         if !self.key_waiters.clients(shard, key).is_empty() {
             self.ready_keys.push_back((shard, key.into()));
         }
@@ -157,7 +167,13 @@ impl Node {
         self.spoil_watches(|keyspace, shard, key| {
             doomed(shard) && keyspace.get(shard, key).is_some()
         });
+        self.stir_shards(&doomed);
         self.keyspace.clear(doomed);
+    }
+
+    pub(crate) fn stir_shards(&mut self, changed: impl Fn(Shard) -> bool) {
+        let awaited = self.key_waiters.all().filter(|&(shard, ..)| changed(shard));
+        self.ready_keys.extend(awaited.map(|(shard, key, _)| (shard, key.clone())));
     }
 
     pub fn flush_scripts(&mut self) {

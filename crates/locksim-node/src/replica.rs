@@ -9,7 +9,7 @@ const DEMOTED: Error = Error::new(
     "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
 );
 /// No connection has this number, and no replicated command asks who sent it.
-const MASTER: ClientId = ClientId(0);
+pub(crate) const MASTER: ClientId = ClientId(0);
 
 impl Node {
     /// Repeats what its master did.
@@ -25,9 +25,11 @@ impl Node {
             Change::Removed { shard, key, .. } => {
                 self.keyspace.remove(*shard, key);
                 self.touch(*shard, key);
+                self.notify(env, *shard, key, "del");
             }
             Change::Arrived { parcel, wall_time, .. } => self.unpack(parcel, *wall_time),
         }
+        self.serve_ready_keys(env);
     }
 
     /// Replaces all data, as a full synchronisation does.

@@ -1,4 +1,6 @@
 use crate::Millis;
+use crate::notifications::Events;
+use crate::value::Limits;
 
 /// What `CONFIG SET` can change on one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +13,8 @@ pub struct Settings {
     pub min_replicas_to_write: i64,
     /// In seconds.
     pub min_replicas_max_lag: i64,
+    pub events: Events,
+    pub limits: Limits,
 }
 
 impl Settings {
@@ -23,6 +27,8 @@ impl Settings {
             replica_no_failover: false,
             min_replicas_to_write: 0,
             min_replicas_max_lag: 10,
+            events: Events::default(),
+            limits: Limits::DEFAULT,
         }
     }
 }

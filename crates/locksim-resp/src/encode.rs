@@ -26,6 +26,8 @@ impl Encoder<'_> {
             Reply::NullArray => self.out.extend_from_slice(b"*-1\r\n"),
             Reply::Double(value) if resp3 => self.line(b',', format_double(*value).as_bytes()),
             Reply::Double(value) => self.bulk(format_double(*value).as_bytes()),
+            Reply::Decimal(text) if resp3 => self.line(b',', text.as_bytes()),
+            Reply::Decimal(text) => self.bulk(text.as_bytes()),
             Reply::Bool(value) if resp3 => self.line(b'#', if *value { b"t" } else { b"f" }),
             Reply::Bool(value) => self.number(b':', i64::from(*value)),
             Reply::BigNumber(digits) if resp3 => self.line(b'(', digits),
@@ -42,11 +44,14 @@ impl Encoder<'_> {
             Reply::Array(items) | Reply::Set(items) | Reply::Push(items) => {
                 self.aggregate(b'*', items);
             }
-            Reply::Map(pairs) if resp3 => self.pairs(b'%', pairs.len(), b"", pairs),
+            Reply::Map(pairs) | Reply::Keyed(pairs) if resp3 => {
+                self.pairs(b'%', pairs.len(), b"", pairs)
+            }
             Reply::Pairs(pairs) if resp3 => self.pairs(b'*', pairs.len(), b"*2\r\n", pairs),
             Reply::Map(pairs) | Reply::Pairs(pairs) => {
                 self.pairs(b'*', 2 * pairs.len(), b"", pairs);
             }
+            Reply::Keyed(pairs) => self.pairs(b'*', pairs.len(), b"*2\r\n", pairs),
             Reply::Frames(frames) => frames.iter().for_each(|frame| self.reply(frame)),
         }
     }

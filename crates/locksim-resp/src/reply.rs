@@ -22,6 +22,8 @@ pub enum Reply {
     /// A missing array: `*-1` in RESP2.
     NullArray,
     Double(f64),
+    /// A double that is already text, because it has more digits than an `f64`.
+    Decimal(String),
     Bool(bool),
     BigNumber(Vec<u8>),
     Verbatim {
@@ -33,6 +35,8 @@ pub enum Reply {
     Map(Vec<(Reply, Reply)>),
     /// Members with their scores or values: flat in RESP2, two-element arrays in RESP3.
     Pairs(Vec<(Reply, Reply)>),
+    /// What `XREAD` gives: two-element arrays in RESP2, a map in RESP3.
+    Keyed(Vec<(Reply, Reply)>),
     Push(Vec<Reply>),
     /// Any number of frames for one command, as `SUBSCRIBE` sends one per channel.
     Frames(Vec<Reply>),

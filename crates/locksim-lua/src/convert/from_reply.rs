@@ -20,6 +20,10 @@ pub fn push_reply(lua: &mut Lua, reply: &Reply) -> Result<Slot> {
         Reply::Bool(value) => lua.push(Value::Number(u8::from(*value).into())),
         Reply::Double(value) if resp3 => push_tagged(lua, "double", Value::Number(*value))?,
         Reply::Double(value) => lua.push_text(format_double(*value)),
+        Reply::Decimal(text) if resp3 => {
+            push_reply(lua, &Reply::Double(text.parse().unwrap_or(f64::NAN)))?
+        }
+        Reply::Decimal(text) => lua.push_text(text),
         Reply::BigNumber(digits) if resp3 => push_tagged(lua, "big_number", Value::Text(digits))?,
         Reply::Verbatim { format, text } if resp3 => {
             push_wrapped(lua, "verbatim_string", |lua, table| {
@@ -31,10 +35,11 @@ pub fn push_reply(lua: &mut Lua, reply: &Reply) -> Result<Slot> {
         Reply::Set(members) if resp3 => {
             push_keyed(lua, "set", members.iter().map(|member| (member, &Reply::Bool(true))))?
         }
-        Reply::Map(pairs) if resp3 => push_keyed(lua, "map", pairs.iter().map(|(k, v)| (k, v)))?,
-        Reply::Pairs(pairs) if resp3 => push_array(lua, pairs.iter(), |lua, (first, second)| {
-            push_array(lua, [first, second].into_iter(), push_reply)
-        })?,
+        Reply::Map(pairs) | Reply::Keyed(pairs) if resp3 => {
+            push_keyed(lua, "map", pairs.iter().map(|(k, v)| (k, v)))?
+        }
+        Reply::Pairs(pairs) if resp3 => push_pairs(lua, pairs)?,
+        Reply::Keyed(pairs) => push_pairs(lua, pairs)?,
         Reply::Map(pairs) | Reply::Pairs(pairs) => {
             push_array(lua, pairs.iter().flat_map(|(first, second)| [first, second]), push_reply)?
         }
@@ -105,6 +110,12 @@ fn push_keyed<'r>(
             push_reply(lua, value)?;
             lua.set_pair(table)
         })
+    })
+}
+
+fn push_pairs(lua: &mut Lua, pairs: &[(Reply, Reply)]) -> Result<Slot> {
+    push_array(lua, pairs.iter(), |lua, (first, second)| {
+        push_array(lua, [first, second].into_iter(), push_reply)
     })
 }
 

@@ -4,6 +4,7 @@ use locksim_resp::number::parse_int;
 
 use super::prelude::*;
 use crate::errors::wrong_arity;
+use crate::notifications::Events;
 use crate::table::container;
 use crate::{Mode, Order, Settings, glob_matches};
 
@@ -12,6 +13,9 @@ enum Setting {
     Switch(fn(&mut Settings) -> &mut bool),
     /// From zero to a maximum.
     Number(fn(&mut Settings) -> &mut i64, i64),
+    /// Any 32-bit integer.
+    Signed(fn(&mut Settings) -> &mut i64),
+    Events,
     Fixed(fn(&Context) -> &'static str),
 }
 
@@ -46,8 +50,32 @@ const SETTINGS: &[(&[&str], Setting)] = &[
     (&["save"], Setting::Fixed(|_| "")),
     (&["maxmemory"], Setting::Fixed(|_| "0")),
     (&["maxmemory-policy"], Setting::Fixed(|_| "noeviction")),
-    (&["notify-keyspace-events"], Setting::Fixed(|_| "")),
+    (&["notify-keyspace-events"], Setting::Events),
     (&["timeout"], Setting::Fixed(|_| "0")),
+    (
+        &["hash-max-listpack-entries", "hash-max-ziplist-entries"],
+        Setting::Number(|s| &mut s.limits.hash.entries, i64::MAX),
+    ),
+    (
+        &["hash-max-listpack-value", "hash-max-ziplist-value"],
+        Setting::Number(|s| &mut s.limits.hash.bytes, i64::MAX),
+    ),
+    (&["set-max-listpack-entries"], Setting::Number(|s| &mut s.limits.set.entries, i64::MAX)),
+    (&["set-max-listpack-value"], Setting::Number(|s| &mut s.limits.set.bytes, i64::MAX)),
+    (&["set-max-intset-entries"], Setting::Number(|s| &mut s.limits.set_integers, i64::MAX)),
+    (
+        &["zset-max-listpack-entries", "zset-max-ziplist-entries"],
+        Setting::Number(|s| &mut s.limits.sorted_set.entries, i64::MAX),
+    ),
+    (
+        &["zset-max-listpack-value", "zset-max-ziplist-value"],
+        Setting::Number(|s| &mut s.limits.sorted_set.bytes, i64::MAX),
+    ),
+    (&["stream-node-max-entries"], Setting::Number(|s| &mut s.limits.stream.entries, i64::MAX)),
+    (&["stream-node-max-bytes"], Setting::Number(|s| &mut s.limits.stream.bytes, i64::MAX)),
+    (&["hll-sparse-max-bytes"], Setting::Number(|s| &mut s.limits.sparse_counter_bytes, i64::MAX)),
+    (&["list-compress-depth"], Setting::Number(|s| &mut s.limits.list_compress_depth, INT)),
+    (&["list-max-listpack-size", "list-max-ziplist-size"], Setting::Signed(|s| &mut s.limits.list)),
 ];
 
 pub(super) fn commands() -> Vec<Command> {
@@ -69,7 +97,8 @@ impl Setting {
         let mut settings = cx.node.settings;
         match self {
             Self::Switch(field) => yes_or_no(*field(&mut settings)).to_owned(),
-            Self::Number(field, _) => field(&mut settings).to_string(),
+            Self::Number(field, _) | Self::Signed(field) => field(&mut settings).to_string(),
+            Self::Events => settings.events.to_string(),
             Self::Fixed(value) => value(cx).to_owned(),
         }
     }
@@ -84,7 +113,15 @@ impl Setting {
             (Self::Number(_, max), Some(_)) => {
                 return Some(format!("argument must be between 0 and {max} inclusive"));
             }
-            (Self::Number(..), None) => {
+            (Self::Signed(field), Some(n)) if i32::try_from(n).is_ok() => *field(settings) = n,
+            (Self::Signed(_), Some(_)) => {
+                return Some(format!("argument must be between {} and {INT} inclusive", i32::MIN));
+            }
+            (Self::Events, _) => match Events::parse(text) {
+                Ok(events) => settings.events = events,
+                Err(why) => return Some(why.into()),
+            },
+            (Self::Number(..) | Self::Signed(_), None) => {
                 return Some("argument couldn't be parsed into an integer".into());
             }
             (Self::Fixed(value), _) if is(value(cx)) => {}

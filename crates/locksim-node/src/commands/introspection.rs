@@ -71,7 +71,7 @@ fn get_keys(cx: &mut Context, args: Args) -> Result<Reply> {
 
 fn describe(command: &Command) -> Reply {
     let status = |text: String| Reply::Status(text.into_bytes().into());
-    let movable = command.keys.counted.map(|_| "movablekeys".to_owned());
+    let movable = command.keys.are_movable().then(|| "movablekeys".to_owned());
     let range = command.keys.fixed;
     let subcommands: Vec<Reply> = command.subcommands.iter().map(describe).collect();
     Reply::Array(vec![
@@ -91,8 +91,9 @@ fn describe(command: &Command) -> Reply {
 
 /// A command's ACL categories, in Redis's order: its family's, and those that its flags imply.
 fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
-    const ORDER: &str = "keyspace read write set sortedset list hash string pubsub admin fast \
-                         slow blocking dangerous connection transaction scripting";
+    const ORDER: &str = "keyspace read write set sortedset list hash string bitmap hyperloglog \
+                         geo stream pubsub admin fast slow blocking dangerous connection \
+                         transaction scripting";
     let has = |flags| command.flags.intersects(flags);
     ORDER.split(' ').filter(move |&name| match name {
         "read" => has(F::READONLY) && command.category != "scripting",
@@ -103,6 +104,6 @@ fn categories(command: &Command) -> impl Iterator<Item = &'static str> {
         "slow" => !has(F::FAST),
         "blocking" => has(F::BLOCKING),
         "dangerous" => has(F::ADMIN | F::DANGEROUS),
-        family => family == command.category,
+        family => command.category.split(' ').any(|own| own == family),
     })
 }

@@ -58,13 +58,7 @@ fn publish(cx: &mut Context, mut args: Args, scope: Scope) -> Result<Reply> {
     let (channel, message) = (args.word()?, args.word()?);
     let frames = cx.node.message_frames(scope, channel, message);
     let count = frames.len();
-    for (id, frame) in frames {
-        if id == cx.client_id {
-            cx.own_messages.push(frame);
-        } else {
-            cx.env.send(id, cx.node.clients[&id].session.protocol, frame);
-        }
-    }
+    cx.deliver(frames);
     if cx.in_cluster() {
         cx.env.broadcast(Publication { scope, channel: channel.into(), message: message.into() });
     } else {

@@ -20,7 +20,7 @@ pub struct Command {
     pub(crate) flags: Flags,
     pub(crate) keys: Keys,
     pub(crate) handler: Handler,
-    /// The ACL category of its family, without the `@`; empty if it has none.
+    /// The ACL categories of its family, without the `@` and separated by blanks.
     pub(crate) category: &'static str,
     /// Hints for cluster clients, separated by blanks.
     pub(crate) tips: &'static str,

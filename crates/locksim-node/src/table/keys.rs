@@ -1,12 +1,46 @@
 use locksim_resp::Words;
 use locksim_resp::number::parse_int;
 
+use crate::args::Keyword;
+
 /// Where a command's keys stand among its words; the name is word 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Keys {
     pub fixed: Option<KeyRange>,
     /// The position of a count that the keys follow, and the step from one key to the next.
     pub counted: Option<(usize, usize)>,
+    pub marked: Option<Marked>,
+}
+
+/// Keys that follow a keyword.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marked {
+    SortTarget,
+    GeoTarget,
+    Streams,
+}
+
+impl Marked {
+    fn pick<'a, 'w>(self, words: &'a [&'w [u8]]) -> &'a [&'w [u8]] {
+        let (mut at, mut target) = (if self == Self::Streams { 1 } else { 2 }, &words[..0]);
+        while at + 1 < words.len() {
+            let rest = &words[at + 1..];
+            // An option's own arguments may be spelled like a keyword.
+            at += match (self, Keyword::new(words[at]).folded()) {
+                (Self::Streams, b"streams") => return &rest[..rest.len() / 2],
+                (Self::SortTarget, b"store") | (Self::GeoTarget, b"store" | b"storedist")
+                    if self == Self::SortTarget || at >= 5 =>
+                {
+                    target = &rest[..1];
+                    2
+                }
+                (Self::Streams, b"group") | (Self::SortTarget, b"limit") => 3,
+                (Self::SortTarget, b"by" | b"get") => 2,
+                _ => 1,
+            };
+        }
+        target
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,17 +52,26 @@ pub(crate) struct KeyRange {
 }
 
 impl Keys {
-    pub const NONE: Self = Self { fixed: None, counted: None };
+    pub const NONE: Self = Self { fixed: None, counted: None, marked: None };
     pub const ONE: Self = Self::range(1, 1, 1);
     pub const ALL: Self = Self::range(1, -1, 1);
 
     pub const fn range(first: usize, last: isize, step: usize) -> Self {
-        Self { fixed: Some(KeyRange { first, last, step }), counted: None }
+        Self { fixed: Some(KeyRange { first, last, step }), ..Self::NONE }
     }
 
     /// Adds the keys that follow a count at `position`.
     pub const fn counted_at(self, position: usize, step: usize) -> Self {
         Self { counted: Some((position, step)), ..self }
+    }
+
+    pub const fn marked(self, marked: Marked) -> Self {
+        Self { marked: Some(marked), ..self }
+    }
+
+    /// Whether `COMMAND`'s range is not enough to find them.
+    pub fn are_movable(self) -> bool {
+        self.counted.is_some() || self.marked.is_some()
     }
 
     /// The keys of a request. A bad count gives none, which leaves the complaint to the handler.
@@ -42,11 +85,14 @@ impl Keys {
             let Some(counted) = counted_words(words, position, step) else { return Words::new() };
             keys.extend(counted.iter().step_by(step).copied());
         }
+        if let Some(marked) = self.marked {
+            keys.extend_from_slice(marked.pick(words));
+        }
         keys
     }
 }
 
-fn counted_words<'a, W: AsRef<[u8]>>(words: &'a [W], at: usize, step: usize) -> Option<&'a [W]> {
+fn counted_words<W: AsRef<[u8]>>(words: &[W], at: usize, step: usize) -> Option<&[W]> {
     let count = usize::try_from(parse_int(words.get(at)?.as_ref())?).ok()?;
     words[at + 1..].get(..count.checked_sub(1)?.checked_mul(step)? + 1)
 }

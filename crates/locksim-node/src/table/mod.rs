@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 pub use command::Command;
 pub(crate) use command::{command, container};
 pub(crate) use flags::Flags;
-pub(crate) use keys::Keys;
+pub(crate) use keys::{Keys, Marked};
 use locksim_resp::Error;
 
 use crate::args::Keyword;

@@ -2,20 +2,24 @@ use std::ops::Range;
 
 use either::Either;
 
-use super::{COMPACT_BYTES, Collection};
-use crate::StableMap;
+use super::{Collection, Packing};
+use crate::deadlines::Deadlines;
+use crate::{Key, Millis, StableMap};
 
-/// Redis's `hash-max-listpack-entries`.
-const COMPACT_FIELDS: usize = 512;
-
-type Table = StableMap<Box<[u8]>, Box<[u8]>>;
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Hash {
     /// Fields and values in insertion order, each after a byte that gives its length. A lock is
     /// then one small allocation.
     Packed(Box<[u8]>),
     Table(Box<Table>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    fields: StableMap<Box<[u8]>, Box<[u8]>>,
+    deadlines: Deadlines<Key>,
+    /// While Redis would pack it, fields with deadlines come first, earliest first.
+    outgrew_compact: bool,
 }
 
 impl Default for Hash {
@@ -28,28 +32,39 @@ impl Hash {
     pub fn get(&self, field: &[u8]) -> Option<&[u8]> {
         match self {
             Self::Packed(bytes) => unpack(bytes).find(|pair| pair.0 == field).map(|pair| pair.1),
-            Self::Table(table) => table.get(field).map(|value| &**value),
+            Self::Table(table) => table.fields.get(field).map(|value| &**value),
         }
     }
 
-    /// Tells whether the field is new.
-    pub fn insert(&mut self, field: &[u8], value: &[u8]) -> bool {
-        let bytes = match self {
-            Self::Packed(bytes) => bytes,
-            Self::Table(table) => return table.insert(field.into(), value.into()).is_none(),
-        };
-        let place = locate(bytes, field);
-        if field.len().max(value.len()) > COMPACT_BYTES || place == Err(COMPACT_FIELDS) {
-            let table = unpack(bytes).map(|(field, value)| (field.into(), value.into())).collect();
-            *self = Self::Table(Box::new(table));
-            return self.insert(field, value);
+    /// Tells whether the field is new. An old one keeps its deadline.
+    pub fn insert(&mut self, field: &[u8], value: &[u8], packing: Packing) -> bool {
+        let longest = field.len().max(value.len());
+        if let Self::Packed(bytes) = self
+            && let (Ok(first), Ok(second)) = (field.len().try_into(), value.len().try_into())
+            && let place = locate(bytes, field)
+            && packing.holds(place.as_ref().err().map_or(0, |fields| fields + 1), longest)
+        {
+            let is_new = place.is_err();
+            let Range { start, end } = place.unwrap_or(bytes.len()..bytes.len());
+            *bytes =
+                [&bytes[..start], &[first], field, &[second], value, &bytes[end..]].concat().into();
+            return is_new;
         }
-        let is_new = place.is_err();
-        let Range { start, end } = place.unwrap_or(bytes.len()..bytes.len());
-        let (field_length, value_length) = ([field.len() as u8], [value.len() as u8]);
-        let parts = [&bytes[..start], &field_length, field, &value_length, value, &bytes[end..]];
-        *bytes = parts.concat().into();
+        let table = self.unpacked();
+        let is_new = table.fields.insert(field.into(), value.into()).is_none();
+        table.outgrew_compact |= !packing.holds(table.fields.len(), longest);
         is_new
+    }
+
+    fn unpacked(&mut self) -> &mut Table {
+        match self {
+            Self::Table(table) => table,
+            Self::Packed(bytes) => {
+                let fields = unpack(bytes).map(|pair| (pair.0.into(), pair.1.into())).collect();
+                *self = Self::Table(Box::new(Table { fields, ..Table::default() }));
+                self.unpacked()
+            }
+        }
     }
 
     /// Tells whether the field was there.
@@ -60,8 +75,59 @@ impl Hash {
                 *bytes = [&bytes[..start], &bytes[end..]].concat().into();
                 true
             }
-            Self::Table(table) => table.swap_remove(field).is_some(),
+            Self::Table(table) => {
+                table.deadlines.remove(field);
+                if table.outgrew_compact {
+                    table.fields.swap_remove(field).is_some()
+                } else {
+                    table.fields.shift_remove(field).is_some()
+                }
+            }
         }
+    }
+
+    pub fn deadlines(&self) -> Option<&Deadlines<Key>> {
+        if let Self::Table(table) = self { Some(&table.deadlines) } else { None }
+    }
+
+    pub fn deadline(&self, field: &[u8]) -> Option<Millis> {
+        self.deadlines()?.get(field)
+    }
+
+    /// For a field that exists. Tell the keyspace afterwards, or it will not expire.
+    pub fn set_deadline(&mut self, field: &[u8], deadline: Millis) {
+        let table = self.unpacked();
+        table.deadlines.insert(field.into(), deadline);
+        table.reposition(field, |table| table.deadlines.due(deadline - 1).count());
+    }
+
+    /// Tells whether the field had a deadline.
+    pub fn persist(&mut self, field: &[u8]) -> bool {
+        let Self::Table(table) = self else { return false };
+        let had_one = table.deadlines.remove(field);
+        if had_one {
+            table.reposition(field, |table| table.fields.len() - 1);
+        }
+        had_one
+    }
+}
+
+impl Table {
+    fn reposition(&mut self, field: &[u8], place: impl Fn(&Self) -> usize) {
+        if !self.outgrew_compact
+            && let Some(old) = self.fields.get_index_of(field)
+        {
+            self.fields.move_index(old, place(self));
+        }
+    }
+}
+
+impl PartialEq for Hash {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && self.entries().all(|(field, value)| {
+                other.get(field) == Some(value) && other.deadline(field) == self.deadline(field)
+            })
     }
 }
 
@@ -71,19 +137,19 @@ impl Collection for Hash {
     fn len(&self) -> usize {
         match self {
             Self::Packed(bytes) => unpack(bytes).count(),
-            Self::Table(table) => table.len(),
+            Self::Table(table) => table.fields.len(),
         }
     }
 
     fn is_empty(&self) -> bool {
         match self {
             Self::Packed(bytes) => bytes.is_empty(),
-            Self::Table(table) => table.is_empty(),
+            Self::Table(table) => table.fields.is_empty(),
         }
     }
 
     fn is_compact(&self) -> bool {
-        matches!(self, Self::Packed(_))
+        !matches!(self, Self::Table(table) if table.outgrew_compact)
     }
 
     fn slice(&self, positions: Range<usize>) -> impl Iterator<Item = (&[u8], &[u8])> {
@@ -91,9 +157,9 @@ impl Collection for Hash {
             Self::Packed(bytes) => {
                 Either::Left(unpack(bytes).take(positions.end).skip(positions.start))
             }
-            Self::Table(table) => {
-                Either::Right(table[positions].iter().map(|(field, value)| (&**field, &**value)))
-            }
+            Self::Table(table) => Either::Right(
+                table.fields[positions].iter().map(|(field, value)| (&**field, &**value)),
+            ),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! What a key can hold.
 
 mod hash;
+mod limits;
 mod ranked;
+mod serial;
 mod set;
 mod sorted_set;
 
@@ -9,8 +11,12 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(crate) use hash::Hash;
+pub(crate) use limits::{Limits, Packing};
+use serde::{Deserialize, Serialize};
 pub(crate) use set::Set;
 pub(crate) use sorted_set::SortedSet;
+
+use crate::Millis;
 
 pub(crate) type List = VecDeque<Box<[u8]>>;
 
@@ -47,14 +53,26 @@ pub(crate) trait Collection: Typed {
     }
 }
 
-/// The longest member that Redis keeps in a small encoding.
-const COMPACT_BYTES: usize = 64;
-/// The most members that Redis keeps in a packed set or sorted set.
-const COMPACT_MEMBERS: usize = 128;
+impl Value {
+    /// An emptied collection, whose key must go.
+    pub fn is_drained(&self) -> bool {
+        match self {
+            Self::String(_) => false,
+            Self::Hash(hash) => hash.is_empty(),
+            Self::List(list) => list.is_empty(),
+            Self::Set(set) => set.is_empty(),
+            Self::SortedSet(set) => set.is_empty(),
+        }
+    }
+
+    pub fn next_field_deadline(&self) -> Option<Millis> {
+        Hash::from_ref(self)?.deadlines()?.earliest()
+    }
+}
 
 macro_rules! value_types {
     ($($variant:ident($stored:ty) as $type:ty = $name:literal,)*) => {
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         pub(crate) enum Value {
             $($variant($stored),)*
         }
@@ -63,13 +81,6 @@ macro_rules! value_types {
             pub fn type_name(&self) -> &'static str {
                 match self {
                     $(Self::$variant(_) => $name,)*
-                }
-            }
-
-            /// An emptied collection, whose key must go. An empty string is a value like any other.
-            pub fn is_drained(&self) -> bool {
-                !matches!(self, Self::String(_)) && match self {
-                    $(Self::$variant(inner) => inner.is_empty(),)*
                 }
             }
         }
@@ -92,7 +103,7 @@ macro_rules! value_types {
     };
 }
 
-// Boxes keep every key's value as small as a string.
+// Boxes keep every key's value as small as a string. Dumps number the types in this order.
 value_types! {
     String(Vec<u8>) as Vec<u8> = "string",
     Hash(Hash) as Hash = "hash",

@@ -2,11 +2,8 @@ use std::ops::Range;
 
 use locksim_resp::number::parse_int;
 
-use super::{COMPACT_BYTES, COMPACT_MEMBERS, Collection};
+use super::{Collection, Limits};
 use crate::StableSet;
-
-/// Redis's `set-max-intset-entries`.
-const COMPACT_INTEGERS: usize = 512;
 
 /// The order that Redis's encoding of the same set would show. A set only moves down this list.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,13 +14,37 @@ enum Order {
     Any,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Set {
     members: StableSet<Box<[u8]>>,
     order: Order,
 }
 
 impl Set {
+    /// As adding the members one by one makes it.
+    pub fn of<'a>(members: impl IntoIterator<Item = &'a [u8]>, limits: &Limits) -> Self {
+        Self::default().with(members, limits)
+    }
+
+    /// Keeps the order of the members, unless all are integers.
+    pub fn in_order(members: &[impl AsRef<[u8]>], limits: &Limits) -> Self {
+        let members = members.iter().map(AsRef::as_ref);
+        let numeric = members.clone().all(|member| parse_int(member).is_some());
+        let order = if numeric { Order::Numeric } else { Order::Insertion };
+        Self { order, ..Self::default() }.with(members, limits)
+    }
+
+    fn with<'a>(mut self, members: impl IntoIterator<Item = &'a [u8]>, limits: &Limits) -> Self {
+        for member in members {
+            self.insert(member, limits);
+        }
+        self
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.order == Order::Numeric
+    }
+
     pub fn contains(&self, member: &[u8]) -> bool {
         self.members.contains(member)
     }
@@ -33,14 +54,17 @@ impl Set {
     }
 
     /// Tells whether the member is new.
-    pub fn insert(&mut self, member: &[u8]) -> bool {
+    pub fn insert(&mut self, member: &[u8], limits: &Limits) -> bool {
         if self.contains(member) {
             return false;
         }
         let (len, number) = (self.len(), parse_int(member));
         self.order = match self.order {
-            Order::Numeric if number.is_some() && len < COMPACT_INTEGERS => Order::Numeric,
-            _ if len >= COMPACT_MEMBERS || member.len() > COMPACT_BYTES => Order::Any,
+            Order::Numeric if number.is_some() && (len as i64) < limits.set_integers => {
+                Order::Numeric
+            }
+            Order::Numeric if number.is_some() => Order::Any,
+            _ if !limits.set.holds(len + 1, member.len()) => Order::Any,
             Order::Numeric => Order::Insertion,
             order => order,
         };
@@ -61,13 +85,9 @@ impl Set {
     }
 }
 
-impl<'a> FromIterator<&'a [u8]> for Set {
-    fn from_iter<I: IntoIterator<Item = &'a [u8]>>(members: I) -> Self {
-        let mut set = Self::default();
-        for member in members {
-            set.insert(member);
-        }
-        set
+impl PartialEq for Set {
+    fn eq(&self, other: &Self) -> bool {
+        self.members == other.members
     }
 }
 

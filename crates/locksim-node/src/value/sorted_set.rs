@@ -3,7 +3,7 @@ use std::ops::Range;
 use either::Either;
 
 use super::ranked::Ranked;
-use super::{COMPACT_BYTES, COMPACT_MEMBERS, Collection};
+use super::{Collection, Packing};
 use crate::{Key, StableMap};
 
 /// Members ordered by score, then by their bytes. No score is NaN.
@@ -15,6 +15,12 @@ pub(crate) struct SortedSet {
 }
 
 impl SortedSet {
+    pub fn of<'a>(entries: impl IntoIterator<Item = (&'a [u8], f64)>, packing: Packing) -> Self {
+        let mut set = Self::default();
+        entries.into_iter().for_each(|(member, score)| set.insert(member, score, packing));
+        set
+    }
+
     pub fn score(&self, member: &[u8]) -> Option<f64> {
         self.scores.get(member).copied()
     }
@@ -36,12 +42,12 @@ impl SortedSet {
         self.order.range(ranks).map(|(score, member)| (&**member, *score))
     }
 
-    pub fn insert(&mut self, member: &[u8], score: f64) {
+    pub fn insert(&mut self, member: &[u8], score: f64, packing: Packing) {
         let name = match self.rank(member) {
             Some(rank) => self.order.remove(rank).1,
             None => member.into(),
         };
-        self.outgrew_compact |= member.len() > COMPACT_BYTES || self.order.len() == COMPACT_MEMBERS;
+        self.outgrew_compact |= !packing.holds(self.order.len() + 1, member.len());
         // Redis packs a whole score as an integer, which has no negative zero.
         let score = if self.outgrew_compact { score } else { score + 0.0 };
         self.scores.insert(name.clone(), score);
@@ -59,14 +65,6 @@ impl SortedSet {
         let (score, member) = self.order.remove(rank);
         self.scores.swap_remove(&member);
         (member, score)
-    }
-}
-
-impl<'a> FromIterator<(&'a [u8], f64)> for SortedSet {
-    fn from_iter<I: IntoIterator<Item = (&'a [u8], f64)>>(entries: I) -> Self {
-        let mut set = Self::default();
-        entries.into_iter().for_each(|(member, score)| set.insert(member, score));
-        set
     }
 }
 

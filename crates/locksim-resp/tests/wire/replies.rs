@@ -27,6 +27,7 @@ fn replies() -> impl Strategy<Value = Reply> {
         Just(Reply::Null),
         Just(Reply::NullArray),
         any::<f64>().prop_map(Reply::Double),
+        any::<i32>().prop_map(|whole| Reply::Decimal(format!("{whole}.5"))),
         any::<bool>().prop_map(Reply::Bool),
         "-?[1-9][0-9]{0,30}".prop_map(|digits| Reply::BigNumber(digits.into())),
     ];
@@ -38,6 +39,8 @@ fn replies() -> impl Strategy<Value = Reply> {
             vec((inner.clone(), inner.clone()), 0..3).prop_map(Reply::Pairs),
             btree_set(bytes(), 0..4)
                 .prop_map(|members| Reply::Set(members.into_iter().map(Reply::Bulk).collect())),
+            btree_map(bytes(), inner.clone(), 0..4)
+                .prop_map(move |map| Reply::Keyed(map.into_iter().map(keyed).collect())),
             btree_map(bytes(), inner, 0..4)
                 .prop_map(move |map| Reply::Map(map.into_iter().map(keyed).collect())),
         ]
@@ -51,6 +54,11 @@ fn as_resp2(reply: &Reply) -> Resp2 {
         Reply::Int(value) => Resp2::Integer(*value),
         Reply::Bool(value) => Resp2::Integer((*value).into()),
         Reply::Double(value) => Resp2::BulkString(format_double(*value).into()),
+        Reply::Decimal(text) => Resp2::BulkString(text.clone().into()),
+        Reply::Keyed(pairs) => {
+            let pair = |(a, b): &(Reply, Reply)| Resp2::Array([a, b].map(as_resp2).into());
+            Resp2::Array(pairs.iter().map(pair).collect())
+        }
         Reply::Bulk(bytes) | Reply::BigNumber(bytes) | Reply::Verbatim { text: bytes, .. } => {
             Resp2::BulkString(bytes.clone())
         }
@@ -74,6 +82,7 @@ fn as_resp3(reply: &Reply) -> Resp3 {
         &Reply::Int(data) => Resp3::Number { data, attributes },
         &Reply::Bool(data) => Resp3::Boolean { data, attributes },
         &Reply::Double(data) => Resp3::Double { data, attributes },
+        Reply::Decimal(text) => Resp3::Double { data: text.parse().unwrap(), attributes },
         Reply::Bulk(bytes) => Resp3::BlobString { data: bytes.clone(), attributes },
         Reply::BigNumber(digits) => Resp3::BigNumber { data: digits.clone(), attributes },
         Reply::Verbatim { text, .. } => {
@@ -86,7 +95,7 @@ fn as_resp3(reply: &Reply) -> Resp3 {
         Reply::Push(items) => {
             Resp3::Push { data: items.iter().map(as_resp3).collect(), attributes }
         }
-        Reply::Map(pairs) => {
+        Reply::Map(pairs) | Reply::Keyed(pairs) => {
             let data = pairs.iter().map(|(key, value)| (as_resp3(key), as_resp3(value))).collect();
             Resp3::Map { data, attributes }
         }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::scan::{Scan, Target, matches, page, read_cursor};
+use crate::commands::database;
 use crate::keyspace::Table;
 
 pub(super) fn commands() -> Vec<Command> {
@@ -20,6 +21,7 @@ pub(super) fn commands() -> Vec<Command> {
             .tips(everywhere),
         command("flushall", -1, flushing, Keys::NONE, |cx, args| flush(cx, args, |_| true))
             .tips(everywhere),
+        command("swapdb", 3, flushing | F::FAST, Keys::NONE, swap),
     ]
 }
 
@@ -83,5 +85,26 @@ fn flush(cx: &mut Context, mut args: Args, doomed: impl Fn(crate::Shard) -> bool
     }
     args.finish()?;
     cx.flush(doomed);
+    Ok(Reply::OK)
+}
+
+fn swap(cx: &mut Context, mut args: Args) -> Result<Reply> {
+    if cx.in_cluster() {
+        return Err(Error::new("ERR SWAPDB is not allowed in cluster mode"));
+    }
+    let mut index = |which| {
+        let index = args.int_between(i32::MIN.into(), i32::MAX.into());
+        index.map_err(|_| format!("ERR invalid {which} DB index"))
+    };
+    let (first, second) = (index("first")?, index("second")?);
+    let pair = [database(first)?, database(second)?];
+    if first != second {
+        cx.node.spoil_watches(|keyspace, shard, key| {
+            pair.contains(&shard) && pair.iter().any(|&shard| keyspace.get(shard, key).is_some())
+        });
+        cx.node.keyspace.swap(pair[0], pair[1]);
+        cx.node.stir_shards(|shard| pair.contains(&shard));
+    }
+    cx.replicate = true;
     Ok(Reply::OK)
 }

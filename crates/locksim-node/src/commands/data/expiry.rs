@@ -1,7 +1,10 @@
 //! Setting and reading keys' deadlines.
 
+use locksim_resp::number::parse_int;
+
 use super::prelude::*;
 use crate::Millis;
+use crate::errors::NOT_AN_INTEGER;
 
 /// How a command states a deadline.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +19,16 @@ impl Form {
     pub const EXAT: Self = Self { unit: 1000, relative: false };
     pub const PXAT: Self = Self { unit: 1, relative: false };
 
+    pub fn named(name: &[u8]) -> Option<Self> {
+        match name {
+            b"ex" => Some(Self::EX),
+            b"px" => Some(Self::PX),
+            b"exat" => Some(Self::EXAT),
+            b"pxat" => Some(Self::PXAT),
+            _ => None,
+        }
+    }
+
     fn origin(self, cx: &Context) -> Millis {
         if self.relative { cx.now } else { 0 }
     }
@@ -23,6 +36,22 @@ impl Form {
     pub fn deadline(self, cx: &Context, amount: i64) -> Result<Millis> {
         let span = amount.checked_mul(self.unit);
         span.and_then(|span| span.checked_add(self.origin(cx))).ok_or_else(|| invalid_time(cx))
+    }
+
+    /// For the commands that write a value, which refuse an amount below one.
+    pub fn positive_deadline(self, cx: &Context, amount: &[u8]) -> Result<Millis> {
+        match parse_int(amount).ok_or(NOT_AN_INTEGER)? {
+            ..=0 => Err(invalid_time(cx)),
+            amount => self.deadline(cx, amount),
+        }
+    }
+
+    fn state(self, cx: &Context, deadline: Millis, rounding: Millis) -> i64 {
+        deadline.saturating_sub(self.origin(cx)).saturating_add(rounding) / self.unit
+    }
+
+    pub fn rounded_up(self, cx: &Context, deadline: Millis) -> i64 {
+        self.state(cx, deadline, self.unit - 1)
     }
 }
 
@@ -50,7 +79,7 @@ pub(super) fn commands() -> Vec<Command> {
 
 /// `NX`, `XX`, `GT` and `LT`.
 #[derive(Default)]
-struct Conditions {
+pub(super) struct Conditions {
     unset: bool,
     set: bool,
     later: bool,
@@ -58,15 +87,27 @@ struct Conditions {
 }
 
 impl Conditions {
+    /// Tells whether `name` is a condition.
+    pub fn accept(&mut self, name: &[u8]) -> bool {
+        match name {
+            b"nx" => self.unset = true,
+            b"xx" => self.set = true,
+            b"gt" => self.later = true,
+            b"lt" => self.sooner = true,
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn count(&self) -> usize {
+        [self.unset, self.set, self.later, self.sooner].map(usize::from).iter().sum()
+    }
+
     fn read(mut args: Args) -> Result<Self> {
         let mut only = Self::default();
         while let Some(option) = args.keyword() {
-            match option.folded() {
-                b"nx" => only.unset = true,
-                b"xx" => only.set = true,
-                b"gt" => only.later = true,
-                b"lt" => only.sooner = true,
-                _ => return Err(Error::quoting("ERR Unsupported option ", option.raw, "")),
+            if !only.accept(option.folded()) {
+                return Err(Error::quoting("ERR Unsupported option ", option.raw, ""));
             }
         }
         let clash = if only.unset && (only.set || only.later || only.sooner) {
@@ -79,7 +120,7 @@ impl Conditions {
         Err(format!("ERR {clash} options at the same time are not compatible").into())
     }
 
-    fn allow(&self, old: Option<Millis>, new: Millis) -> bool {
+    pub fn allow(&self, old: Option<Millis>, new: Millis) -> bool {
         match old {
             None => !self.set && !self.later,
             Some(old) => !self.unset && (!self.later || new > old) && (!self.sooner || new < old),
@@ -100,9 +141,7 @@ fn expire(cx: &mut Context, mut args: Args, form: Form) -> Result<Reply> {
 
 fn report(cx: &mut Context, mut args: Args, form: Form) -> Result<Reply> {
     let Some(entry) = cx.entry(args.word()?) else { return Ok(Reply::Int(-2)) };
-    Ok(Reply::Int(entry.deadline().map_or(-1, |deadline| {
-        deadline.saturating_sub(form.origin(cx)).saturating_add(form.unit / 2) / form.unit
-    })))
+    Ok(Reply::Int(entry.deadline().map_or(-1, |deadline| form.state(cx, deadline, form.unit / 2))))
 }
 
 /// Tells whether the key had a deadline.

@@ -86,8 +86,12 @@ pub(super) fn sum_as_text(value: LongDouble, increment: LongDouble) -> Result<St
     if !sum.is_finite() {
         return Err(Error::new("ERR increment would produce NaN or Infinity"));
     }
-    let size = format_size(sum.abs());
-    Ok(if sum.is_negative() && size != "0" { format!("-{size}") } else { size })
+    Ok(format_long_double(sum))
+}
+
+pub(super) fn format_long_double(value: LongDouble) -> String {
+    let size = format_size(value.abs());
+    if value.is_negative() && size != "0" { format!("-{size}") } else { size }
 }
 
 /// C's `%.17Lf`, less the zeros that end the fraction.

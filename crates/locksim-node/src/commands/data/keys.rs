@@ -1,9 +1,10 @@
 //! Commands on keys of any type.
 
 use super::prelude::*;
-use crate::Shard;
 use crate::commands::connection::database;
 use crate::errors::NO_SUCH_KEY;
+use crate::value::Value;
+use crate::{Millis, Shard};
 
 const SAME_OBJECT: Error = Error::new("ERR source and destination objects are the same");
 
@@ -13,7 +14,7 @@ pub(super) fn commands() -> Vec<Command> {
         command("del", -2, WRITE, Keys::ALL, delete).tips(summed),
         command("unlink", -2, FAST_WRITE, Keys::ALL, delete).tips(summed),
         command("exists", -2, FAST_READ, Keys::ALL, exists).tips(summed),
-        command("touch", -2, FAST_READ, Keys::ALL, exists).tips(summed),
+        command("touch", -2, FAST_READ, Keys::ALL, touch).tips(summed),
         command("type", 2, FAST_READ, Keys::ONE, type_name),
         command("rename", 3, WRITE, TWO_KEYS, |cx, args| rename(cx, args, true).and(Ok(Reply::OK))),
         command("renamenx", 3, FAST_WRITE, TWO_KEYS, |cx, args| {
@@ -32,6 +33,10 @@ fn exists(cx: &mut Context, args: Args) -> Result<Reply> {
     Ok(Reply::count(args.rest().iter().filter(|key| cx.exists(key)).count()))
 }
 
+fn touch(cx: &mut Context, args: Args) -> Result<Reply> {
+    Ok(Reply::count(args.rest().iter().filter_map(|key| cx.value(key)).count()))
+}
+
 fn type_name(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::status(cx.entry(args.word()?).map_or("none", |entry| entry.value.type_name())))
 }
@@ -39,7 +44,9 @@ fn type_name(cx: &mut Context, mut args: Args) -> Result<Reply> {
 fn rename(cx: &mut Context, mut args: Args, replace: bool) -> Result<bool> {
     let (from, to) = (args.word()?, args.word()?);
     cx.entry(from).ok_or(NO_SUCH_KEY)?;
-    Ok(from != to && (replace || !cx.exists(to)) && transfer(cx, from, cx.shard, to))
+    Ok(from != to
+        && (replace || !cx.exists(to))
+        && transfer(cx, from, cx.shard, to, ["rename_from", "rename_to"]))
 }
 
 fn move_to_database(cx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -51,15 +58,34 @@ fn move_to_database(cx: &mut Context, mut args: Args) -> Result<Reply> {
         return Err(SAME_OBJECT);
     }
     let is_free = !within(cx, shard, |cx| cx.exists(key));
-    Ok(Reply::count(is_free && transfer(cx, key, shard, key)))
+    Ok(Reply::count(is_free && transfer(cx, key, shard, key, ["move_from", "move_to"])))
 }
 
-/// Tells whether there was a key to move.
-fn transfer(cx: &mut Context, from: &[u8], shard: Shard, to: &[u8]) -> bool {
-    let Some(entry) = cx.remove(from) else { return false };
-    let deadline = entry.deadline();
-    within(cx, shard, |cx| cx.store(to, entry.value, deadline));
+/// Tells whether there was a key to move. `events` are those of the source and of the target.
+fn transfer(cx: &mut Context, from: &[u8], shard: Shard, to: &[u8], events: [&str; 2]) -> bool {
+    let Some(entry) = cx.take(from) else { return false };
+    let (source, deadline) = (cx.shard, entry.deadline());
+    let notify = |cx: &mut Context| {
+        within(cx, source, |cx| cx.notify(from, events[0]));
+        cx.notify(to, events[1]);
+    };
+    within(cx, shard, |cx| land(cx, to, entry.value, deadline, notify));
     true
+}
+
+/// Stores a value that comes from elsewhere. Redis announces it as new even if it displaces one.
+pub(super) fn land(
+    cx: &mut Context,
+    key: &[u8],
+    value: Value,
+    deadline: Option<Millis>,
+    notify: impl FnOnce(&mut Context),
+) {
+    let displaced = cx.displaced_by(key, &value);
+    cx.put(key, value, deadline);
+    cx.notify(key, "new");
+    notify(cx);
+    displaced.into_iter().flatten().for_each(|event| cx.notify(key, event));
 }
 
 fn copy(cx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -85,7 +111,7 @@ fn copy(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let is_free = replace || !within(cx, shard, |cx| cx.exists(to));
     let Some(entry) = cx.entry(from).filter(|_| is_free) else { return Ok(Reply::Int(0)) };
     let (value, deadline) = (entry.value.clone(), entry.deadline());
-    within(cx, shard, |cx| cx.store(to, value, deadline));
+    within(cx, shard, |cx| land(cx, to, value, deadline, |cx| cx.notify(to, "copy_to")));
     Ok(Reply::Int(1))
 }
 

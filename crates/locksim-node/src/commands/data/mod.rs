@@ -1,18 +1,25 @@
 //! The commands that work on keys.
 
+mod bitmaps;
 mod databases;
 mod expiry;
 mod float;
+mod geo;
 mod hashes;
+mod hyperloglog;
 mod keys;
 mod lists;
+mod objects;
 mod popping;
 mod ranks;
 mod sampling;
 mod scan;
 mod sets;
+mod sort;
 mod sorted_sets;
 mod strings;
+
+pub(crate) use hashes::reaping::expire_fields;
 
 use self::prelude::*;
 
@@ -49,6 +56,12 @@ pub(super) fn families() -> Vec<(&'static str, Vec<Command>)> {
         ("string", strings::commands()),
         ("string", strings::edits::commands()),
         ("hash", hashes::commands()),
+        ("hash", hashes::expiry::commands()),
+        ("keyspace", objects::commands()),
+        ("set sortedset list", sort::commands()),
+        ("bitmap", bitmaps::commands()),
+        ("hyperloglog", hyperloglog::commands()),
+        ("geo", geo::commands()),
         ("list", lists::commands()),
         ("list", lists::ends::commands()),
         ("set", sets::commands()),
@@ -66,6 +79,6 @@ fn cardinality<T: Collection>(cx: &mut Context, mut args: Args) -> Result<Reply>
 /// Ends a `STORE` form: the result replaces `key`, and its size is the reply.
 fn store_collection(cx: &mut Context, key: &[u8], result: impl Collection) -> Reply {
     let len = result.len();
-    cx.store(key, result.into_value(), None);
+    cx.store(key, result.into_value(), None, cx.command.name);
     Reply::count(len)
 }

@@ -20,8 +20,10 @@ pub(super) enum End {
 pub(super) trait Poppable: Typed {
     /// What commands call the two ends.
     const ENDS: [(&str, End); 2];
+    /// The events of pops from the two ends.
+    const EVENTS: [&str; 2];
 
-    /// Removes up to `count` elements. Each comes as the parts of its reply.
+    /// Removes up to `count` elements. One with a score comes as an array of the two.
     fn pop(&mut self, end: End, count: usize) -> Vec<Reply>;
 }
 
@@ -34,7 +36,7 @@ pub(super) fn pop<T: Poppable>(
 ) -> Result<Option<Vec<Reply>>> {
     let popped = cx.write::<T>(key)?.map(|collection| collection.pop(end, count));
     if popped.is_some() && count > 0 {
-        cx.changed(key);
+        cx.changed(key, T::EVENTS[end as usize]);
     }
     Ok(popped)
 }

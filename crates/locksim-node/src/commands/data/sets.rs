@@ -15,7 +15,7 @@ pub(super) fn commands() -> Vec<Command> {
     vec![
         row("sadd", -3, FAST_GROW, |cx, mut args| add(cx, args.word()?, args.rest())),
         row("srem", -3, FAST_WRITE, |cx, mut args| {
-            remove(cx, args.word()?, args.rest()).map(Reply::count)
+            remove(cx, args.word()?, args.rest(), "srem").map(Reply::count)
         }),
         row("spop", -2, FAST_WRITE, pop).tips(VARIES),
         command("smove", 4, FAST_WRITE, TWO_KEYS, move_member),
@@ -41,16 +41,19 @@ pub(super) fn commands() -> Vec<Command> {
 }
 
 fn add(cx: &mut Context, key: &[u8], members: &[&[u8]]) -> Result<Reply> {
+    let limits = cx.limits();
     let set = cx.write_or_create::<Set>(key)?;
-    let added = members.iter().filter(|member| set.insert(member)).count();
+    let added = members.iter().filter(|member| set.insert(member, &limits)).count();
     if added > 0 {
-        cx.touch(key);
+        cx.announce(key, "sadd");
     }
     Ok(Reply::count(added))
 }
 
-fn remove(cx: &mut Context, key: &[u8], members: &[&[u8]]) -> Result<usize> {
-    cx.shrink(key, |set: &mut Set| members.iter().filter(|member| set.remove(member)).count())
+fn remove(cx: &mut Context, key: &[u8], members: &[&[u8]], event: &str) -> Result<usize> {
+    cx.shrink(key, event, |set: &mut Set| {
+        members.iter().filter(|member| set.remove(member)).count()
+    })
 }
 
 fn pop(cx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -58,7 +61,7 @@ fn pop(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let picked = cx.read::<Set>(key)?.map(|set| distinct(&mut random, set, count.unwrap_or(1)));
     let mut picked: Vec<_> = picked.into_iter().flatten().map(|entry| entry.0.to_vec()).collect();
     let members: Vec<_> = picked.iter().map(Vec::as_slice).collect();
-    if remove(cx, key, &members)? > 0 {
+    if remove(cx, key, &members, "spop")? > 0 {
         cx.replicate_as(&[&[b"srem", key], &members[..]].concat());
     }
     Ok(match count {
@@ -73,7 +76,7 @@ fn move_member(cx: &mut Context, mut args: Args) -> Result<Reply> {
     cx.read::<Set>(target)?;
     let found = set.contains(member);
     if found && source != target {
-        remove(cx, source, &[member])?;
+        remove(cx, source, &[member], "srem")?;
         add(cx, target, &[member])?;
     }
     Ok(Reply::count(found))
@@ -123,14 +126,18 @@ fn combine<'a>(
 fn list(cx: &Context, args: Args, operation: Operation) -> Result<Reply> {
     let members = combine(cx, args.rest(), operation)?;
     Ok(Reply::Set(match operation {
-        Union => members.collect::<Set>().members().map(Reply::bulk).collect(),
+        Union => Set::of(members, &cx.limits()).members().map(Reply::bulk).collect(),
         Intersection | Difference => members.map(Reply::bulk).collect(),
     }))
 }
 
 fn store(cx: &mut Context, mut args: Args, operation: Operation) -> Result<Reply> {
     let target = args.word()?;
-    let set: Set = combine(cx, args.rest(), operation)?.collect();
+    let members = combine(cx, args.rest(), operation)?;
+    let set = match operation {
+        Intersection => Set::in_order(&members.collect::<Vec<_>>(), &cx.limits()),
+        Union | Difference => Set::of(members, &cx.limits()),
+    };
     Ok(store_collection(cx, target, set))
 }
 

@@ -31,6 +31,7 @@ pub(crate) fn commands() -> Vec<Command> {
 
 impl Poppable for List {
     const ENDS: [(&str, End); 2] = [("left", Front), ("right", Back)];
+    const EVENTS: [&str; 2] = ["lpop", "rpop"];
 
     fn pop(&mut self, end: End, count: usize) -> Vec<Reply> {
         let elements = std::iter::from_fn(|| take(self, end)).take(count);
@@ -47,7 +48,7 @@ fn push(cx: &mut Context, key: &[u8], end: End, elements: &[&[u8]]) -> Result<Re
     let add = if end == Front { List::push_front } else { List::push_back };
     elements.iter().for_each(|&element| add(list, element.into()));
     let len = list.len();
-    cx.touch(key);
+    cx.announce(key, if end == Front { "lpush" } else { "rpush" });
     Ok(Reply::count(len))
 }
 
@@ -87,6 +88,6 @@ fn move_element(cx: &mut Context, mut args: Args) -> Result<Reply> {
         return Ok(Reply::Null);
     };
     push(cx, target, to, &[&element])?;
-    cx.changed(source);
+    cx.changed(source, List::EVENTS[from as usize]);
     Ok(Reply::Bulk(element.into()))
 }

@@ -80,7 +80,7 @@ fn set(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let list = cx.write::<List>(key)?.ok_or(NO_SUCH_KEY)?;
     let at = position(args.int()?, list.len()).ok_or(Error::new("ERR index out of range"))?;
     list[at] = args.word()?.into();
-    cx.touch(key);
+    cx.announce(key, "lset");
     Ok(Reply::OK)
 }
 
@@ -93,7 +93,7 @@ fn insert(cx: &mut Context, mut args: Args) -> Result<Reply> {
     };
     list.insert(at + offset, element.into());
     let len = list.len();
-    cx.touch(key);
+    cx.announce(key, "linsert");
     Ok(Reply::count(len))
 }
 
@@ -101,7 +101,7 @@ fn remove(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, count, element) =
         (args.word()?, args.int_between(-i64::MAX, i64::MAX)?, args.word()?);
     let limit = or_unlimited(count.unsigned_abs() as usize);
-    cx.shrink(key, |list| remove_nearest(list, element, count < 0, limit)).map(Reply::count)
+    cx.shrink(key, "lrem", |list| remove_nearest(list, element, count < 0, limit)).map(Reply::count)
 }
 
 /// Closes the gaps from the end that the search began at, so the rest of the list stays put.
@@ -128,7 +128,7 @@ fn trim(cx: &mut Context, mut args: Args) -> Result<Reply> {
         let kept = span(first, last, list.len());
         list.truncate(kept.end);
         list.drain(..kept.start);
-        cx.changed(key);
+        cx.changed(key, "ltrim");
     }
     Ok(Reply::OK)
 }

@@ -59,7 +59,7 @@ impl Options {
     }
 }
 
-pub(super) fn add(cx: &mut Context, mut args: Args, increment: bool) -> Result<Reply> {
+pub(crate) fn add(cx: &mut Context, mut args: Args, increment: bool) -> Result<Reply> {
     let key = args.word()?;
     let options = Options::read(&mut args, increment);
     let pairs = args.pairs().filter(|pairs| !pairs.is_empty()).ok_or(SYNTAX)?;
@@ -76,18 +76,19 @@ fn apply(
 ) -> Result<Reply> {
     let (mut added, mut changed, mut last) = (0_usize, 0, None);
     if !options.only_existing || cx.exists(key) {
+        let packing = cx.limits().sorted_set;
         let set = cx.write_or_create::<SortedSet>(key)?;
         for &(member, given) in entries {
             let old = set.score(member);
             last = options.new_score(old, given)?;
             if let Some(new) = last.filter(|_| last != old) {
-                set.insert(member, new);
+                set.insert(member, new, packing);
                 (added, changed) = (added + usize::from(old.is_none()), changed + 1);
             }
         }
     }
     if changed > 0 {
-        cx.touch(key);
+        cx.announce(key, if options.increment { "zincr" } else { "zadd" });
     }
     Ok(if options.increment {
         last.map_or(Reply::Null, Reply::Double)

@@ -32,7 +32,7 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn at(cx: &'a Context, key: &[u8]) -> Result<Self> {
-        let members = match cx.entry(key).map(|entry| &entry.value) {
+        let members = match cx.value(key) {
             None => None,
             Some(Value::Set(set)) => Some(Either::Left(&**set)),
             Some(Value::SortedSet(set)) => Some(Either::Right(&**set)),
@@ -188,7 +188,8 @@ fn list(cx: &Context, args: Args, operation: Operation) -> Result<Reply> {
 
 fn store(cx: &mut Context, mut args: Args, operation: Operation) -> Result<Reply> {
     let target = args.word()?;
-    let set = SortedSet::from_iter(Query::read(cx, args, operation, Output::Store)?.result());
+    let entries = Query::read(cx, args, operation, Output::Store)?.result();
+    let set = SortedSet::of(entries, cx.limits().sorted_set);
     Ok(store_collection(cx, target, set))
 }
 

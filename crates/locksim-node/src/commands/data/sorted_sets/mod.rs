@@ -1,6 +1,6 @@
 //! Single members of sorted sets, and their ends.
 
-mod add;
+pub(super) mod add;
 pub(super) mod algebra;
 mod bounds;
 pub(super) mod ranges;
@@ -54,8 +54,10 @@ fn listing<'a>(entries: impl Iterator<Item = (&'a [u8], f64)>, with_scores: bool
 
 fn remove(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, members) = (args.word()?, args.rest().iter());
-    cx.shrink(key, |set: &mut SortedSet| members.filter(|member| set.remove(member)).count())
-        .map(Reply::count)
+    cx.shrink(key, "zrem", |set: &mut SortedSet| {
+        members.filter(|member| set.remove(member)).count()
+    })
+    .map(Reply::count)
 }
 
 fn score(set: Option<&SortedSet>, member: &[u8]) -> Reply {
@@ -87,6 +89,7 @@ fn rank(cx: &mut Context, mut args: Args, from: End) -> Result<Reply> {
 
 impl Poppable for SortedSet {
     const ENDS: [(&str, End); 2] = [("min", Front), ("max", Back)];
+    const EVENTS: [&str; 2] = ["zpopmin", "zpopmax"];
 
     fn pop(&mut self, end: End, count: usize) -> Vec<Reply> {
         let popped = (0..count.min(self.len())).map(|_| {

@@ -96,7 +96,7 @@ fn store(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let mut query = Query { stores: true, ..Query::default() };
     let (target, source, bounds) = (args.word()?, args.word()?, query.read(args)?);
     let selected = cx.read(source)?.into_iter().flat_map(|set| query.select(set, &bounds));
-    let set: SortedSet = selected.collect();
+    let set = SortedSet::of(selected, cx.limits().sorted_set);
     Ok(store_collection(cx, target, set))
 }
 
@@ -112,5 +112,5 @@ fn remove(cx: &mut Context, mut args: Args, by: By) -> Result<Reply> {
         ranks.clone().rev().for_each(|rank| drop(set.remove_rank(rank)));
         ranks.len()
     };
-    cx.shrink(key, remove_all).map(Reply::count)
+    cx.shrink(key, cx.command.name, remove_all).map(Reply::count)
 }

@@ -63,7 +63,7 @@ fn overwrite(cx: &mut Context, key: &[u8], offset: usize, patch: &[u8]) -> Resul
     let length = text.len().max(end);
     text.resize(length, 0);
     text[offset..end].copy_from_slice(patch);
-    cx.touch(key);
+    cx.announce(key, cx.command.name);
     Ok(Reply::count(length))
 }
 
@@ -75,7 +75,7 @@ fn subtract(cx: &mut Context, mut args: Args) -> Result<Reply> {
 fn add(cx: &mut Context, key: &[u8], amount: i64) -> Result<Reply> {
     let old = string(cx, key)?.map_or(Some(0), parse_int).ok_or(NOT_AN_INTEGER)?;
     let new = old.checked_add(amount).ok_or(OVERFLOW)?;
-    replace(cx, key, itoa::Buffer::new().format(new))?;
+    replace(cx, key, itoa::Buffer::new().format(new), "incrby")?;
     Ok(Reply::Int(new))
 }
 
@@ -83,12 +83,12 @@ fn add_float(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.word()?;
     let old = parse_long_double(string(cx, key)?.unwrap_or(b"0"))?;
     let new = sum_as_text(old, parse_long_double(args.word()?)?)?;
-    replace(cx, key, &new)?;
+    replace(cx, key, &new, "incrbyfloat")?;
     Ok(Reply::Bulk(new.into()))
 }
 
-fn replace(cx: &mut Context, key: &[u8], text: &str) -> Result<()> {
+pub(super) fn replace(cx: &mut Context, key: &[u8], text: &str, event: &str) -> Result<()> {
     text.as_bytes().clone_into(cx.write_or_create(key)?);
-    cx.touch(key);
+    cx.announce(key, event);
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! Reading and replacing whole strings.
 
+mod bounded;
 pub(super) mod edits;
 mod options;
+mod subsequence;
 
 use options::{Comparison, Grammar, Options, digest};
 
@@ -27,6 +29,8 @@ pub(super) fn commands() -> Vec<Command> {
         row("setex", 4, GROW, |cx, args| set_expiring(cx, args, Form::EX)),
         row("psetex", 4, GROW, |cx, args| set_expiring(cx, args, Form::PX)),
         row("getset", 3, FAST_GROW, get_and_set),
+        row("increx", -2, FAST_GROW, bounded::increment),
+        command("lcs", -3, READ, TWO_KEYS, subsequence::longest_common),
         command("mget", -2, FAST_READ, Keys::ALL, get_many).tips("request_policy:multi_shard"),
         command("mset", -3, GROW, alternate, |cx, args| {
             set_all(cx, read_pairs(cx, args)?, &Options::default()).and(Ok(Reply::OK))
@@ -37,7 +41,7 @@ pub(super) fn commands() -> Vec<Command> {
     ]
 }
 
-fn string<'a>(cx: &'a Context, key: &[u8]) -> Result<Option<&'a [u8]>> {
+pub(super) fn string<'a>(cx: &'a Context, key: &[u8]) -> Result<Option<&'a [u8]>> {
     Ok(cx.read(key)?.map(Vec::as_slice))
 }
 
@@ -71,7 +75,7 @@ fn get_and_expire(cx: &mut Context, mut args: Args) -> Result<Reply> {
 fn get_and_set(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.word()?;
     let old = get(cx, key)?;
-    cx.store(key, Value::String(args.word()?.to_vec()), None);
+    cx.store(key, Value::String(args.word()?.to_vec()), None, "set");
     Ok(old)
 }
 
@@ -134,7 +138,11 @@ fn set_all(cx: &mut Context, pairs: &[[&[u8]; 2]], options: &Options) -> Result<
     }
     for [key, value] in pairs {
         let kept = options.keeps_deadline().then(|| cx.entry(key)?.deadline()).flatten();
-        cx.store(key, Value::String(value.to_vec()), deadline.or(kept));
+        if cx.store(key, Value::String(value.to_vec()), deadline.or(kept), "set")
+            && deadline.is_some()
+        {
+            cx.notify(key, "expire");
+        }
     }
     Ok(true)
 }

@@ -1,13 +1,11 @@
 //! The options of `SET`, `GETEX` and `MSETEX`.
 
-use locksim_resp::number::parse_int;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::string;
 use crate::Millis;
-use crate::commands::data::expiry::{Form, invalid_time};
+use crate::commands::data::expiry::Form;
 use crate::commands::data::prelude::*;
-use crate::errors::NOT_AN_INTEGER;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Grammar {
@@ -82,10 +80,7 @@ impl<'a> Options<'a> {
 
     pub fn deadline(&self, cx: &Context) -> Result<Option<Millis>> {
         let Some(Lifetime::Until(form)) = self.lifetime else { return Ok(None) };
-        match parse_int(self.amount).ok_or(NOT_AN_INTEGER)? {
-            ..=0 => Err(invalid_time(cx)),
-            amount => form.deadline(cx, amount).map(Some),
-        }
+        form.positive_deadline(cx, self.amount).map(Some)
     }
 
     /// Whether the conditions let `key` be set.

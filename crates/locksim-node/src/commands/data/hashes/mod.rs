@@ -1,3 +1,7 @@
+pub(super) mod expiry;
+mod fields;
+pub(super) mod reaping;
+
 use locksim_resp::number::parse_int;
 use rustc_apfloat::Float;
 
@@ -68,16 +72,29 @@ fn get_many(cx: &mut Context, mut args: Args) -> Result<Reply> {
 }
 
 /// Tells how many of the fields are new.
-fn put(cx: &mut Context, key: &[u8], pairs: &[[&[u8]; 2]]) -> Result<usize> {
+fn put(
+    cx: &mut Context,
+    key: &[u8],
+    pairs: &[[&[u8]; 2]],
+    keep_deadlines: bool,
+    event: &str,
+) -> Result<usize> {
+    let packing = cx.limits().hash;
     let hash = cx.write_or_create::<Hash>(key)?;
-    let added = pairs.iter().filter(|[field, value]| hash.insert(field, value)).count();
-    cx.touch(key);
+    let mut added = 0;
+    for [field, value] in pairs {
+        added += usize::from(hash.insert(field, value, packing));
+        if !keep_deadlines {
+            hash.persist(field);
+        }
+    }
+    cx.announce(key, event);
     Ok(added)
 }
 
 fn set(cx: &mut Context, mut args: Args) -> Result<usize> {
     let key = args.word()?;
-    put(cx, key, args.pairs().ok_or_else(|| wrong_arity(cx.command.name))?)
+    put(cx, key, args.pairs().ok_or_else(|| wrong_arity(cx.command.name))?, false, "hset")
 }
 
 fn set_if_absent(cx: &mut Context, args: Args) -> Result<Reply> {
@@ -89,7 +106,7 @@ fn increment(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let old = field_value(cx, key, field)?.map_or(Some(0), parse_int);
     let old = old.ok_or(Error::new("ERR hash value is not an integer"))?;
     let new = old.checked_add(increment).ok_or(OVERFLOW)?;
-    put(cx, key, &[[field, itoa::Buffer::new().format(new).as_bytes()]])?;
+    put(cx, key, &[[field, itoa::Buffer::new().format(new).as_bytes()]], true, "hincrby")?;
     Ok(Reply::Int(new))
 }
 
@@ -101,12 +118,12 @@ fn increment_by_float(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let old = parse_long_double(field_value(cx, key, field)?.unwrap_or(b"0"))
         .map_err(|_| Error::new("ERR hash value is not a float"))?;
     let new = sum_as_text(old, increment)?;
-    put(cx, key, &[[field, new.as_bytes()]])?;
+    put(cx, key, &[[field, new.as_bytes()]], true, "hincrbyfloat")?;
     Ok(Reply::Bulk(new.into()))
 }
 
 fn delete(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, fields) = (args.word()?, args.rest().iter());
-    cx.shrink(key, |hash: &mut Hash| fields.filter(|field| hash.remove(field)).count())
+    cx.shrink(key, "hdel", |hash: &mut Hash| fields.filter(|field| hash.remove(field)).count())
         .map(Reply::count)
 }

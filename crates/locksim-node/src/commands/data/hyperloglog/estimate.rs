@@ -1,0 +1,54 @@
+//! Hashing, and the estimator of Otmar Ertl's "New cardinality estimation algorithms for
+//! HyperLogLog sketches". Both agree with Redis, so the same elements give the same count.
+
+use std::f64::consts::LN_2;
+
+use super::format::REGISTERS;
+
+const SEED: u64 = 0xadc8_3b19;
+/// The bits of a hash that remain once it has picked a register.
+const RANK_BITS: usize = 64 - REGISTERS.ilog2() as usize;
+
+/// The register that an element falls in, and the value that it offers.
+pub(super) fn observe(element: &[u8]) -> (usize, u8) {
+    let hash = murmur2::murmur64a(element, SEED);
+    let rank = ((hash / REGISTERS as u64) | (1 << RANK_BITS)).trailing_zeros() + 1;
+    (hash as usize % REGISTERS, rank as u8)
+}
+
+pub(super) fn estimate(registers: &[u8]) -> i64 {
+    let mut histogram = [0_u32; 64];
+    registers.iter().for_each(|&value| histogram[usize::from(value)] += 1);
+    let (histogram, m) = (histogram.map(f64::from), REGISTERS as f64);
+    let saturated = m * tau((m - histogram[RANK_BITS + 1]) / m);
+    let sum = histogram[1..=RANK_BITS].iter().rfold(saturated, |sum, count| (sum + count) * 0.5);
+    (0.5 / LN_2 * m * m / (sum + m * sigma(histogram[0] / m))).round() as i64
+}
+
+/// Adds terms until one no longer changes the sum.
+fn converge(mut sum: f64, mut next_term: impl FnMut() -> f64) -> f64 {
+    loop {
+        let next = sum + next_term();
+        if next == sum {
+            return sum;
+        }
+        sum = next;
+    }
+}
+
+fn sigma(mut x: f64) -> f64 {
+    let mut weight = 0.5;
+    converge(x, || {
+        (x, weight) = (x * x, weight * 2.0);
+        x * weight
+    })
+}
+
+fn tau(mut x: f64) -> f64 {
+    let mut weight = 1.0;
+    let sum = converge(1.0 - x, || {
+        (x, weight) = (x.sqrt(), weight * 0.5);
+        -(1.0 - x) * (1.0 - x) * weight
+    });
+    sum / 3.0
+}
