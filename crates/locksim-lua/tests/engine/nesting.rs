@@ -107,3 +107,14 @@ fn functions_survive_a_nearly_full_stack() {
         return served > 0";
     assert_eq!(eval(&mut Engine::default(), script), Reply::Int(1));
 }
+
+/// Lua 5.1.5 as released writes past its stack here (CVE-2014-5461).
+#[test]
+fn a_variadic_function_may_have_many_parameters() {
+    let parameters: String = (0..190).map(|number| format!("p{number}, ")).collect();
+    let script = format!(
+        "local function f({parameters} ...) return select('#', ...) end
+        return coroutine.wrap(function() return 1 + f() end)()"
+    );
+    assert_eq!(eval(&mut Engine::default(), &script), Reply::Int(1));
+}
