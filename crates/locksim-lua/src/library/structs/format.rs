@@ -53,6 +53,10 @@ impl<'a> Format<'a> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rest.is_empty()
+    }
+
     pub fn next_field(&mut self) -> Result<Option<Field>> {
         while let Some(&option) = self.rest.split_off_first() {
             let (kind, size) = match option {

@@ -73,6 +73,9 @@ fn unpack(lua: &mut Lua) -> Result<Return> {
     let start = lua.optional(3, Lua::number)?.map_or(1, truncate) as usize;
     let mut offset =
         start.checked_sub(1).ok_or_else(|| Fault::argument(3, "offset must be 1 or greater"))?;
+    if offset > data.len() && !format.is_empty() {
+        return Err(too_short());
+    }
     while let Some(field) = format.next_field()? {
         offset = offset.saturating_add(field.padding(offset));
         let rest = data.get(offset..).filter(|rest| rest.len() >= field.size);
