@@ -22,7 +22,8 @@ fn a_dead_nodes_port_refuses_and_stays_reserved() {
 fn the_others_suspect_a_dead_master_then_fail_it_then_replace_it() {
     let rig = Rig::cluster();
     let seen = || (rig.opinion("n2", "n1"), rig.run("n2", "GET b"), rig.run("n2", "GET c"));
-    let state = |flags: &str, b: &str, c: &str| (format!("{flags} disconnected"), b.into(), c.into());
+    let state =
+        |flags: &str, b: &str, c: &str| (format!("{flags} disconnected"), b.into(), c.into());
 
     rig.apply("KILL n1");
     assert_eq!(seen(), state("master", "-MOVED 3300 n1", "nil"));

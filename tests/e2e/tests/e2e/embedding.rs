@@ -81,7 +81,7 @@ fn dropping_it_ends_connections_ports_and_thread() {
     drop(sim);
 
     assert!(blocked.is_closed());
-    assert!(log.try_iter().any(|entry| entry.text == "n2 died"));
+    assert_eq!(log.try_iter().filter(|entry| entry.text == "n2 died").count(), 1);
     assert_eq!(log.try_recv(), Err(mpsc::TryRecvError::Disconnected));
     for addr in addrs {
         TcpListener::bind(addr).expect("the port is free again");

@@ -8,7 +8,9 @@ const UNBLOCKED: &str = "-UNBLOCKED force unblock from blocking operation, \
 
 #[test]
 fn a_forced_failover_loses_a_lock_only_if_it_had_not_been_replicated() {
-    for (fault, rival) in [("UNLINK n4", OK), ("LAG n4 hold", OK), ("LAG n4 1ms", OK), ("HEAL", "nil")] {
+    for (fault, rival) in
+        [("UNLINK n4", OK), ("LAG n4 hold", OK), ("LAG n4 1ms", OK), ("HEAL", "nil")]
+    {
         let rig = Rig::cluster();
         rig.apply(fault);
         assert_eq!(rig.run("n1", "SET b alice NX PX 30000"), OK);

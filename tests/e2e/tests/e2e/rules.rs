@@ -36,7 +36,9 @@ fn nth_and_times_choose_the_matches() {
 #[test]
 fn every_filter_must_match() {
     let rig = Rig::cluster();
-    rig.apply("ON get KEY {?}lock:* CLIENT name:alice NODE master:b TIMES always DO error BUSY now");
+    rig.apply(
+        "ON get KEY {?}lock:* CLIENT name:alice NODE master:b TIMES always DO error BUSY now",
+    );
     let get = |node, name, key| rig.named_client(node, name).run(&format!("GET {key}"));
 
     assert_eq!(get("n1", "alice", "{b}lock:1"), "-BUSY now");
