@@ -8,6 +8,7 @@ mod crashes;
 mod elections;
 mod embedding;
 mod failover;
+mod functions;
 mod migration;
 mod partitions;
 mod replication;
