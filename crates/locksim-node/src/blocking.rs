@@ -2,10 +2,11 @@
 
 use locksim_resp::Reply;
 
+use crate::commands::StreamWait;
 use crate::context::{Context, Origin};
 use crate::dispatch::Request;
 use crate::routing::check_waiting;
-use crate::value::Typed;
+use crate::value::{Typed, Value};
 use crate::{ClientId, Environment, Key, Millis, Node, Shard, StableSet};
 
 pub(crate) struct Block {
@@ -14,8 +15,23 @@ pub(crate) struct Block {
 }
 
 pub(crate) enum Awaited {
-    Keys { keys: StableSet<Key>, type_name: &'static str },
+    Keys { keys: StableSet<Key>, wanted: Wanted },
     Replicas(Quorum),
+}
+
+/// What a blocked client needs one of its keys to hold.
+pub(crate) enum Wanted {
+    Type(&'static str),
+    Entries(StreamWait),
+}
+
+impl Wanted {
+    fn is_met_by(&self, key: &[u8], value: Option<&Value>) -> bool {
+        match self {
+            Self::Type(name) => value.is_some_and(|value| value.type_name() == *name),
+            Self::Entries(wait) => wait.is_stirred_by(key, value),
+        }
+    }
 }
 
 /// What `WAIT` or `WAITAOF` asks for.
@@ -54,7 +70,7 @@ impl Context<'_> {
     /// handler's own reply is used only where blocking is not allowed, as in a script.
     pub fn block_on_keys<T: Typed>(&mut self, keys: &[&[u8]], timeout: Option<Millis>) {
         let keys = keys.iter().map(|&key| key.into()).collect();
-        self.block(Awaited::Keys { keys, type_name: T::NAME }, timeout);
+        self.block(Awaited::Keys { keys, wanted: Wanted::Type(T::NAME) }, timeout);
     }
 
     pub fn block(&mut self, awaited: Awaited, timeout: Option<Millis>) {
@@ -107,8 +123,18 @@ impl Node {
         true
     }
 
-    /// Ends a client's wait as its timeout does, and tells whether it was waiting.
+    /// The time that a client was suspended for is up. Tells whether it was waiting.
     pub fn time_out(&mut self, env: &mut dyn Environment, id: ClientId) -> bool {
+        let Some(paused) = self.stream_wait(id).and_then(StreamWait::pause) else {
+            return self.give_up(env, id);
+        };
+        self.retry(env, id, paused);
+        self.serve_ready_keys(env);
+        true
+    }
+
+    /// Ends a client's wait as its timeout does, and tells whether it was waiting.
+    pub(crate) fn give_up(&mut self, env: &mut dyn Environment, id: ClientId) -> bool {
         let reply = match self.awaited_by(id) {
             Some(Awaited::Replicas(quorum)) => quorum.reply(env),
             _ => Reply::NullArray,
@@ -143,19 +169,32 @@ impl Node {
     /// Serves blocked clients, longest waiting first. Serving one can fill another key.
     pub(crate) fn serve_ready_keys(&mut self, env: &mut dyn Environment) {
         while let Some((shard, key)) = self.ready_keys.pop_front() {
-            while let Some(id) = self.next_to_serve(shard, &key)
-                && let Some(request) = self.take_block(id)
-            {
-                env.resume(id);
-                self.run(env, id, request);
+            while let Some(id) = self.next_to_serve(shard, &key) {
+                self.retry(env, id, 0);
             }
         }
     }
 
+    /// Runs a blocked client's request again, at least `paused` after it blocked.
+    fn retry(&mut self, env: &mut dyn Environment, id: ClientId, paused: Millis) {
+        let argv = self.stream_wait(id).map(|wait| wait.request(env.now(), paused));
+        if let Some(request) = self.take_block(id) {
+            env.resume(id);
+            self.run(env, id, Request { argv: argv.unwrap_or(request.argv), ..request });
+        }
+    }
+
+    fn stream_wait(&self, id: ClientId) -> Option<&StreamWait> {
+        match self.awaited_by(id)? {
+            Awaited::Keys { wanted: Wanted::Entries(wait), .. } => Some(wait),
+            _ => None,
+        }
+    }
+
     fn next_to_serve(&self, shard: Shard, key: &[u8]) -> Option<ClientId> {
-        let held = self.keyspace.get(shard, key)?.value.type_name();
+        let held = self.keyspace.get(shard, key).map(|entry| &entry.value);
         self.key_waiters.clients(shard, key).iter().copied().find(|&id| {
-            matches!(self.awaited_by(id), Some(Awaited::Keys { type_name, .. }) if *type_name == held)
+            matches!(self.awaited_by(id), Some(Awaited::Keys { wanted, .. }) if wanted.is_met_by(key, held))
         })
     }
 

@@ -68,6 +68,13 @@ impl Node {
         let reply = cx.invoke(&request.argv.words());
         let Context { now, replicate, nested, block, own_messages, .. } = cx;
         if let Some(block) = block {
+            // A group's reader has joined it even if it found nothing to read.
+            if replicate {
+                let Request { command, shard, ref argv } = request;
+                let argv = argv.clone();
+                let request = Call { command, argv, shard, reply: None, replicated: true };
+                self.commit(env, Execution { client: id, wall_time: now, request, nested });
+            }
             return self.start_block(env, id, request, block);
         }
         let request = Call { replicated: replicate, ..request.answered(&reply) };

@@ -16,7 +16,7 @@ mod transaction;
 mod wait;
 
 pub(crate) use connection::database;
-pub(crate) use data::expire_fields;
+pub(crate) use data::{StreamWait, expire_fields};
 pub use sentinel::MASTER_NAME;
 pub(crate) use sentinel::announce_changes;
 

@@ -6,6 +6,7 @@ mod ranked;
 mod serial;
 mod set;
 mod sorted_set;
+pub(crate) mod stream;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -15,6 +16,7 @@ pub(crate) use limits::{Limits, Packing};
 use serde::{Deserialize, Serialize};
 pub(crate) use set::Set;
 pub(crate) use sorted_set::SortedSet;
+use stream::Stream;
 
 use crate::Millis;
 
@@ -57,7 +59,7 @@ impl Value {
     /// An emptied collection, whose key must go.
     pub fn is_drained(&self) -> bool {
         match self {
-            Self::String(_) => false,
+            Self::String(_) | Self::Stream(_) => false,
             Self::Hash(hash) => hash.is_empty(),
             Self::List(list) => list.is_empty(),
             Self::Set(set) => set.is_empty(),
@@ -110,6 +112,7 @@ value_types! {
     List(Box<List>) as List = "list",
     Set(Box<Set>) as Set = "set",
     SortedSet(Box<SortedSet>) as SortedSet = "zset",
+    Stream(Box<Stream>) as Stream = "stream",
 }
 
 const _: () = assert!(size_of::<Value>() == size_of::<Vec<u8>>());

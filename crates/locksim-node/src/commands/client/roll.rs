@@ -68,7 +68,7 @@ pub(super) fn unblock(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::count(if with_error {
         cx.node.end_block(cx.env, id, UNBLOCKED.into())
     } else {
-        cx.node.time_out(cx.env, id)
+        cx.node.give_up(cx.env, id)
     }))
 }
 

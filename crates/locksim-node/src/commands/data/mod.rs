@@ -17,9 +17,11 @@ mod scan;
 mod sets;
 mod sort;
 mod sorted_sets;
+mod streams;
 mod strings;
 
 pub(crate) use hashes::reaping::expire_fields;
+pub(crate) use streams::StreamWait;
 
 use self::prelude::*;
 
@@ -62,6 +64,7 @@ pub(super) fn families() -> Vec<(&'static str, Vec<Command>)> {
         ("bitmap", bitmaps::commands()),
         ("hyperloglog", hyperloglog::commands()),
         ("geo", geo::commands()),
+        ("stream", streams::commands()),
         ("list", lists::commands()),
         ("list", lists::ends::commands()),
         ("set", sets::commands()),

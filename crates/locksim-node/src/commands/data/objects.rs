@@ -51,6 +51,7 @@ fn encoding(value: &Value, limits: &Limits) -> &'static str {
         Value::String(text) if parse_int(text).is_some() => "int",
         Value::String(text) if text.len() <= EMBEDDED_BYTES => "embstr",
         Value::String(_) => "raw",
+        Value::Stream(_) => "stream",
         Value::Hash(hash) if !hash.is_compact() => "hashtable",
         Value::Hash(_) if value.next_field_deadline().is_some() => "listpackex",
         Value::List(list) if !is_packed(list, limits.list) => "quicklist",
