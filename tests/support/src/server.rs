@@ -16,6 +16,7 @@ const LOG_FILE: &str = "redis.log";
 /// The `redis-server` on `PATH`, on a free loopback port and without persistence. Killed on drop.
 #[derive(Debug)]
 pub struct RedisServer {
+    command: Command,
     process: Child,
     addr: SocketAddr,
     /// Listened on in cluster mode only.
@@ -61,6 +62,25 @@ impl RedisServer {
         self.process.id()
     }
 
+    pub fn kill(&mut self) {
+        // Either call fails only if the process is gone already.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    /// Starts again on the same ports, with its place in a cluster and without its data.
+    pub fn restart(&mut self) {
+        self.kill();
+        self.process = self.command.spawn().expect("redis-server runs");
+        wait_until("redis-server is back", || Client::try_connect(self.addr).is_ok());
+    }
+
+    /// Sends a signal, such as `STOP` or `CONT`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.pid());
+        assert!(Command::new("sh").args(["-c", &kill]).status().is_ok_and(|it| it.success()));
+    }
+
     /// A new connection, authenticated if the server has a password.
     pub fn client(&self) -> Client {
         let mut client = Client::connect(self.addr);
@@ -93,7 +113,8 @@ impl RedisServer {
         let log = File::create(directory.path().join(LOG_FILE)).expect("a log can be made");
         let [addr, bus] = free_addrs();
         let password = settings.iter().find(|(name, _)| *name == "requirepass").map(|pair| pair.1);
-        let process = Command::new("redis-server")
+        let mut command = Command::new("redis-server");
+        let process = command
             .args(["--bind", "127.0.0.1", "--save", "", "--repl-diskless-sync-delay", "0"])
             .args(["--port", &addr.port().to_string(), "--cluster-port", &bus.port().to_string()])
             .args(password.iter().flat_map(|password| ["--masterauth", password]))
@@ -103,7 +124,8 @@ impl RedisServer {
             .stdout(log)
             .spawn()
             .expect("redis-server runs");
-        Self { process, addr, bus_port: bus.port(), password: password.map(Into::into), directory }
+        let password = password.map(Into::into);
+        Self { command, process, addr, bus_port: bus.port(), password, directory }
     }
 
     /// Reads the log rather than trying the port, which may have gone to another process.
@@ -123,9 +145,7 @@ impl RedisServer {
 
 impl Drop for RedisServer {
     fn drop(&mut self) {
-        // Either call fails only if the process is gone already.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.kill();
     }
 }
 

@@ -5,6 +5,7 @@ mod clock;
 mod connections;
 mod control_port;
 mod crashes;
+mod drill;
 mod elections;
 mod embedding;
 mod failover;

@@ -1,0 +1,5 @@
+//! The `locksim` binary, run as users run it.
+
+mod ctl;
+mod process;
+mod serve;
