@@ -7,6 +7,8 @@ mod serial;
 mod set;
 mod sorted_set;
 pub(crate) mod stream;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -58,7 +58,11 @@ impl<'a> Claim<'a> {
                 }
                 (b"lastid", 1..) => last = ids::parse(args.word()?)?,
                 _ => {
-                    return Err(Error::quoting("ERR Unrecognized XCLAIM option '", option.raw, "'"));
+                    return Err(Error::quoting(
+                        "ERR Unrecognized XCLAIM option '",
+                        option.raw,
+                        "'",
+                    ));
                 }
             }
         }
