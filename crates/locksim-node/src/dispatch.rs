@@ -53,10 +53,14 @@ impl Node {
     }
 
     fn accept(&mut self, env: &mut dyn Environment, id: ClientId, request: Request) {
-        if let Some(transaction) = &mut self.clients[&id].session.transaction
+        let client = &mut self.clients[&id];
+        if let Some(transaction) = &mut client.session.transaction
             && !request.command.flags.contains(Flags::NEVER_QUEUED)
         {
-            transaction.queue.push((request.command, request.argv));
+            // What will never run has no say in how `EXEC` is routed.
+            if !transaction.spoiled && !client.watched_key_changed {
+                transaction.queue.push((request.command, request.argv));
+            }
             return self.reply(env, id, Reply::status("QUEUED"));
         }
         self.run(env, id, request);

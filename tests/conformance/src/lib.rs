@@ -2,6 +2,7 @@
 //! `docs/conformance.md` describes both.
 
 mod deployment;
+pub mod generated;
 mod names;
 mod reshape;
 pub mod transcript;

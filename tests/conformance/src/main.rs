@@ -1,14 +1,15 @@
-//! Records transcripts from real Redis, and replays them against locksim.
+//! Records transcripts from real Redis, replays them against locksim, and compares the two.
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use locksim_conformance::{Server, transcript};
+use locksim_conformance::transcript::{self, Transcript};
+use locksim_conformance::{Layout, Protocol, Server, generated};
 
-/// Works on the files in fixtures/transcripts: those named, or all of them.
+/// Transcripts are the files in fixtures/transcripts: those named, or all of them.
 #[derive(Parser)]
 enum Task {
-    /// Rewrite the replies with those of the redis-server on PATH
+    /// Rewrite the transcripts' replies with those of the redis-server on PATH
     Record {
         /// Change nothing, and fail if Redis disagrees with a file
         #[arg(long)]
@@ -17,20 +18,43 @@ enum Task {
     },
     /// Compare locksim's replies with the recorded ones
     Replay { names: Vec<String> },
+    /// Send generated sequences to the redis-server on PATH and to locksim, under both protocols
+    Compare {
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        #[arg(long, default_value_t = 10_000)]
+        sequences: u32,
+        /// Talk to the first of six nodes
+        #[arg(long)]
+        cluster: bool,
+    },
 }
 
 fn main() -> ExitCode {
-    let task = Task::parse();
-    let (Task::Record { names, .. } | Task::Replay { names }) = &task;
-    let run = |mut transcript: transcript::Transcript| match task {
-        Task::Record { check: false, .. } => transcript.record().err().into_iter().collect(),
-        Task::Record { check: true, .. } => transcript.check(Server::Redis),
-        Task::Replay { .. } => transcript.check(Server::Locksim),
-    };
-    let problems: Vec<String> = match transcript::load(names) {
-        Ok(transcripts) => transcripts.into_iter().flat_map(run).collect(),
-        Err(error) => vec![error],
+    let problems = match Task::parse() {
+        Task::Record { check: false, names } => {
+            each(&names, |mut transcript| transcript.record().err().into_iter().collect())
+        }
+        Task::Record { check: true, names } => each(&names, |it| it.check(Server::Redis)),
+        Task::Replay { names } => each(&names, |it| it.check(Server::Locksim)),
+        Task::Compare { seed, sequences, cluster } => {
+            let layout = Layout { cluster, ..Layout::default() };
+            let compare = |protocol| generated::compare(&layout, protocol, seed, sequences);
+            [Protocol::Resp2, Protocol::Resp3]
+                .into_iter()
+                .try_for_each(compare)
+                .err()
+                .into_iter()
+                .collect()
+        }
     };
     problems.iter().for_each(|problem| eprintln!("{problem}"));
     if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn each(names: &[String], run: impl Fn(Transcript) -> Vec<String>) -> Vec<String> {
+    match transcript::load(names) {
+        Ok(transcripts) => transcripts.into_iter().flat_map(run).collect(),
+        Err(error) => vec![error],
+    }
 }

@@ -4,6 +4,7 @@ use locksim_resp::number::parse_int;
 
 use super::prelude::*;
 use crate::routing::Access;
+use crate::table::Marked;
 use crate::{Offer, table};
 
 const UNREACHABLE: Error = Error::new("IOERR error or timeout connecting to the client");
@@ -11,7 +12,7 @@ const UNREACHABLE: Error = Error::new("IOERR error or timeout connecting to the 
 pub(super) fn commands() -> Vec<Command> {
     let flags = F::WRITE | F::DANGEROUS | F::ROUTES_ITSELF;
     vec![
-        command("migrate", -6, flags, Keys::range(3, 3, 1), migrate)
+        command("migrate", -6, flags, Keys::range(3, 3, 1).marked(Marked::Emigrants), migrate)
             .tips("nondeterministic_output"),
     ]
 }

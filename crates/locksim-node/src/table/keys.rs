@@ -18,11 +18,18 @@ pub(crate) enum Marked {
     SortTarget,
     GeoTarget,
     Streams,
+    /// They take the place of the one key, which is then empty.
+    Emigrants,
 }
 
 impl Marked {
     fn pick<'a, 'w>(self, words: &'a [&'w [u8]]) -> &'a [&'w [u8]] {
-        let (mut at, mut target) = (if self == Self::Streams { 1 } else { 2 }, &words[..0]);
+        let mut at = match self {
+            Self::Streams => 1,
+            Self::SortTarget | Self::GeoTarget => 2,
+            Self::Emigrants => 6,
+        };
+        let mut target = &words[..0];
         while at + 1 < words.len() {
             let rest = &words[at + 1..];
             // An option's own arguments may be spelled like a keyword.
@@ -34,8 +41,10 @@ impl Marked {
                     target = &rest[..1];
                     2
                 }
+                (Self::Emigrants, b"keys") => return rest,
                 (Self::Streams, b"group") | (Self::SortTarget, b"limit") => 3,
-                (Self::SortTarget, b"by" | b"get") => 2,
+                (Self::Emigrants, b"auth2") => 3,
+                (Self::SortTarget, b"by" | b"get") | (Self::Emigrants, b"auth") => 2,
                 _ => 1,
             };
         }
@@ -86,7 +95,11 @@ impl Keys {
             keys.extend(counted.iter().step_by(step).copied());
         }
         if let Some(marked) = self.marked {
-            keys.extend_from_slice(marked.pick(words));
+            let found = marked.pick(words);
+            if marked == Marked::Emigrants && !found.is_empty() {
+                keys.clear();
+            }
+            keys.extend_from_slice(found);
         }
         keys
     }

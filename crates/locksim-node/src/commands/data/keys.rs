@@ -94,17 +94,14 @@ fn copy(cx: &mut Context, mut args: Args) -> Result<Reply> {
     while let Some(option) = args.keyword() {
         match option.folded() {
             b"replace" => replace = true,
-            b"db" => database = Some(read_database(&mut args)?),
+            b"db" => match read_database(&mut args)? {
+                1.. if cx.in_cluster() => return Err(Error::new("ERR DB index is out of range")),
+                chosen => database = Some(chosen),
+            },
             _ => return Err(SYNTAX),
         }
     }
-    let shard = match database {
-        Some(1..) if cx.in_cluster() => {
-            return Err(Error::new("ERR DB index is out of range"));
-        }
-        Some(database) if !cx.in_cluster() => database,
-        _ => cx.shard,
-    };
+    let shard = database.filter(|_| !cx.in_cluster()).unwrap_or(cx.shard);
     if shard == cx.shard && from == to {
         return Err(SAME_OBJECT);
     }
