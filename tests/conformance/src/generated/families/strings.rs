@@ -20,7 +20,8 @@ pub(super) const FAMILY: Family = Family {
         exact("DELEX <key> [<condition>|<digest>]"),
         exact("MGET <key>..."),
         exact("(MSET|MSETNX) (<key> <value>)..."),
-        exact("MSETEX #(<key> <value>) [NX|XX] [<expiry>|KEEPTTL]"),
+        // Given a past time, Redis stores keys that DBSIZE counts until they are looked at.
+        exact("MSETEX #(<key> <value>) [NX|XX] [EX <seconds>|PX <millis>|EXAT 4500000001|KEEPTTL]"),
         exact("(INCRBY|DECRBY) <key> <integer>"),
         exact("INCRBYFLOAT <key> <float>"),
         exact("(GETRANGE|SUBSTR) <key> <index> <index>"),
