@@ -43,16 +43,26 @@ impl Ctl {
         self.json |= self.action.pop_if(|word| word == "--json").is_some();
         let words = self.action.iter().map(|word| word.as_encoded_bytes().to_vec());
         let action = Action::from_words(words.collect())?;
+        let mut has_failed = false;
         let text = match self.send(&action)? {
             OwnedFrame::Integer(number) => number.to_string(),
             OwnedFrame::SimpleString(text) => Text(&text).to_string(),
-            OwnedFrame::BulkString(json) if self.json => String::from_utf8(json)?,
-            OwnedFrame::BulkString(json) => present(&action, &serde_json::from_slice(&json)?),
+            OwnedFrame::BulkString(json) => {
+                let rows: Value = serde_json::from_slice(&json)?;
+                let mut all = rows.as_array().into_iter().flatten();
+                has_failed = action == Action::Verify && all.any(|row| row["severity"] == "error");
+                if self.json { String::from_utf8(json)? } else { present(&action, &rows) }
+            }
+            OwnedFrame::Error(text) if matches!(action, Action::Await(_)) => {
+                has_failed = true;
+                text.trim_start_matches("ERR ").to_owned()
+            }
+            OwnedFrame::Error(text) => bail!("{}", text.trim_start_matches("ERR ")),
             _ => bail!("port {} gave an answer that is not locksim's", self.port),
         };
         // A reader such as `head` may leave early.
         _ = writeln!(std::io::stdout(), "{text}");
-        Ok(ExitCode::SUCCESS)
+        Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
     fn send(&self, action: &Action) -> Result<OwnedFrame> {
@@ -81,7 +91,9 @@ fn call<const N: usize>(stream: &mut TcpStream, words: [&str; N]) -> Result<Owne
             Some((OwnedFrame::Error(text), _)) if text.starts_with("ERR unknown command") => {
                 bail!("that is not a control port; give --port the one that serve printed")
             }
-            Some((OwnedFrame::Error(text), _)) => bail!("{}", text.trim_start_matches("ERR ")),
+            Some((OwnedFrame::Error(text), _)) if text.starts_with("WRONGPASS") => {
+                bail!("the password is wrong")
+            }
             Some((frame, _)) => return Ok(frame),
             None => {}
         }
@@ -89,5 +101,12 @@ fn call<const N: usize>(stream: &mut TcpStream, words: [&str; N]) -> Result<Owne
 }
 
 fn present(action: &Action, rows: &Value) -> String {
-    tables::render(rows, if *action == Action::Nodes { tables::NODES } else { tables::HISTORY })
+    let (fields, things) = match action {
+        Action::Nodes => (tables::NODES, "nodes"),
+        Action::Locks => (tables::LOCKS, "locks"),
+        Action::Stats => (tables::STATS, "locks"),
+        Action::Findings | Action::Verify => (tables::FINDINGS, "findings"),
+        _ => (tables::HISTORY, "events"),
+    };
+    if rows[0].is_null() { format!("no {things}") } else { tables::render(rows, fields) }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use locksim::{Builder, ClockMode, ParseError, Sim, Topology};
+use locksim::{Builder, ClockMode, ParseError, Scope, Sim, Topology};
 use strum::VariantNames;
 
 pub const CONTROL_PORT: u16 = 30000;
@@ -51,6 +51,15 @@ pub struct Deployment {
     /// How long a node may be silent before the others suspect it
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = duration)]
     node_timeout: Duration,
+    /// Treat keys that match as locks, even if excluded
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Never treat keys that match as locks
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Do not watch locks at all
+    #[arg(long)]
+    no_observer: bool,
 }
 
 impl Deployment {
@@ -69,7 +78,10 @@ impl Deployment {
             .clock(self.clock)
             .seed(self.seed)
             .node_timeout(self.node_timeout);
-        self.announce.iter().fold(builder, Builder::announce)
+        let included = self.include.iter().map(|glob| Scope::Include(glob.clone().into()));
+        let excluded = self.exclude.iter().map(|glob| Scope::Exclude(glob.clone().into()));
+        let scopes = included.chain(excluded).chain(self.no_observer.then_some(Scope::Off));
+        self.announce.iter().fold(scopes.fold(builder, Builder::observe), Builder::announce)
     }
 }
 

@@ -1,12 +1,27 @@
 //! The control port's JSON as tables for people.
 
-use comfy_table::{Table, presets};
+use comfy_table::{ColumnConstraint, Table, Width, presets};
 use itertools::Itertools;
 use locksim_world::{Span, Text};
 use serde_json::Value;
 
 pub const NODES: &[&str] = &["name", "addr", "role", "master", "state", "linked", "keys", "slots"];
+pub const LOCKS: &[&str] = &["name", "kind", "node", "holders", "waiters", "ttl_ms"];
+pub const FINDINGS: &[&str] = &["severity", "kind", "cause", "locks", "message"];
+pub const STATS: &[&str] = &[
+    "name",
+    "kind",
+    "acquisitions",
+    "failed_attempts",
+    "renewals",
+    "wait_total_ms",
+    "wait_max_ms",
+    "hold_total_ms",
+    "hold_max_ms",
+];
 pub const HISTORY: &[&str] = &["seq", "at_ms", "kind", "text"];
+
+const PROSE_WIDTH: u16 = 72;
 
 pub fn render(rows: &Value, fields: &[&str]) -> String {
     let mut table = Table::new();
@@ -14,6 +29,11 @@ pub fn render(rows: &Value, fields: &[&str]) -> String {
     table.load_preset(presets::NOTHING).set_header(header.map(|name| name.to_uppercase()));
     for row in rows.as_array().into_iter().flatten() {
         table.add_row(fields.iter().map(|&field| cell(field, &row[field])));
+    }
+    if let Some(prose) =
+        fields.iter().position(|&field| field == "message").and_then(|at| table.column_mut(at))
+    {
+        prose.set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(PROSE_WIDTH)));
     }
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 1)));
     table.trim_fmt()

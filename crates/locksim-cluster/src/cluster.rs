@@ -67,8 +67,10 @@ pub struct Cluster {
     pub(crate) epoch: u64,
     pub(crate) orders: VecDeque<(NodeId, Order)>,
     pub(crate) outputs: VecDeque<Output>,
-    events: VecDeque<Event>,
+    pub(crate) events: VecDeque<Event>,
     pub(crate) last_event: u64,
+    /// The running node is a scratch copy, which must not reach the others.
+    pub(crate) is_rehearsing: bool,
 }
 
 impl Cluster {
@@ -101,6 +103,7 @@ impl Cluster {
             outputs: VecDeque::new(),
             events: VecDeque::new(),
             last_event: 0,
+            is_rehearsing: false,
             setup,
         };
         cluster.link_first_replicas();
@@ -196,6 +199,10 @@ impl Cluster {
         self.last_event
     }
 
+    pub fn last_event(&self) -> u64 {
+        self.last_event
+    }
+
     /// Takes back an event that nothing has followed or read.
     pub fn retract(&mut self, seq: u64) {
         if self.events.pop_back_if(|event| event.seq == seq).is_some() {
@@ -243,6 +250,9 @@ impl Cluster {
 
     pub(crate) fn reaches(&self, from: NodeId, to: NodeId) -> bool {
         let (from, to) = (&self.hosts[from], &self.hosts[to]);
-        from.is_running() && to.is_running() && from.faults.side == to.faults.side
+        !self.is_rehearsing
+            && from.is_running()
+            && to.is_running()
+            && from.faults.side == to.faults.side
     }
 }

@@ -28,6 +28,11 @@ pub enum EventKind {
         node: NodeId,
         client: ClientId,
     },
+    /// The client is blocked in `WAIT`.
+    AwaitsReplicas {
+        node: NodeId,
+        client: ClientId,
+    },
     /// From now on, what the node sends this client does not reach it.
     Muted {
         node: NodeId,
@@ -54,7 +59,6 @@ pub enum EventKind {
     /// A node restarted without its data.
     Wiped {
         node: NodeId,
-        was_master: bool,
     },
     Link {
         node: NodeId,
@@ -102,8 +106,7 @@ pub struct Promotion {
     pub replaced: NodeId,
     pub how: Succession,
     pub epoch: u64,
-    /// The last event that reached it. Whatever the old master wrote later is lost.
-    pub synced_to: u64,
+    /// Whether the old master has writes that never reached it.
     pub is_behind: bool,
 }
 
@@ -131,6 +134,7 @@ impl EventKind {
             Self::Data { node, .. }
             | Self::Connected { node, .. }
             | Self::Disconnected { node, .. }
+            | Self::AwaitsReplicas { node, .. }
             | Self::Muted { node, .. }
             | Self::Unmuted { node, .. }
             | Self::Process { node, .. }
@@ -150,6 +154,18 @@ impl EventKind {
         }
     }
 
+    pub fn client(&self) -> Option<ClientId> {
+        match *self {
+            Self::Data { change: Change::Executed(ref execution), .. } => Some(execution.client),
+            Self::Connected { client, .. }
+            | Self::Disconnected { client, .. }
+            | Self::AwaitsReplicas { client, .. }
+            | Self::Muted { client, .. }
+            | Self::Unmuted { client, .. } => Some(client),
+            _ => None,
+        }
+    }
+
     /// Whether an operator would want it in a log, as opposed to clients' everyday traffic.
     pub fn is_notable(&self) -> bool {
         match self {
@@ -157,6 +173,7 @@ impl EventKind {
             Self::Data { .. }
             | Self::Connected { .. }
             | Self::Disconnected { .. }
+            | Self::AwaitsReplicas { .. }
             | Self::Muted { .. }
             | Self::Unmuted { .. } => false,
             _ => true,

@@ -80,8 +80,7 @@ impl Cluster {
         // These faults were on the link that has just ended.
         (host.faults.lag, host.faults.unlinked) = (None, false);
         self.change_role(node, None);
-        let (synced_to, is_behind) = (own.event, own != theirs);
-        let promotion = Promotion { node, replaced, how, epoch, synced_to, is_behind };
+        let promotion = Promotion { node, replaced, how, epoch, is_behind: own != theirs };
         self.record(EventKind::Promoted(promotion));
     }
 

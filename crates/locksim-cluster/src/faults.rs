@@ -27,8 +27,7 @@ impl Cluster {
         self.kill(node);
         if empty {
             self.hosts[node].node_mut().load(Default::default());
-            let was_master = self.hosts[node].link.is_none();
-            let event = self.record(EventKind::Wiped { node, was_master });
+            let event = self.record(EventKind::Wiped { node });
             let host = &mut self.hosts[node];
             host.position = Position { offset: 0, event };
             host.link.iter_mut().for_each(|link| link.has_synced = false);

@@ -16,6 +16,7 @@ mod layout;
 mod migration;
 mod narration;
 mod refusal;
+mod rehearsal;
 mod replication;
 mod seat;
 mod status;

@@ -42,8 +42,12 @@ impl Display for Text<'_> {
         for chunk in self.0.utf8_chunks() {
             for character in chunk.valid().chars() {
                 match character {
-                    '"' | '\'' | '\\' => f.write_char(character)?,
-                    _ => character.escape_debug().fmt(f)?,
+                    // Line separators, and the marks that reverse the direction of text.
+                    '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                        character.escape_unicode().fmt(f)?
+                    }
+                    _ if character.is_control() => character.escape_debug().fmt(f)?,
+                    _ => f.write_char(character)?,
                 }
             }
             chunk.invalid().escape_ascii().fmt(f)?;
@@ -65,6 +69,9 @@ impl Narrator {
             EventKind::Data { change, .. } => self.tell_change(&node, change),
             EventKind::Connected { client, .. } => format!("client {client} connected to {node}"),
             EventKind::Disconnected { client, .. } => format!("client {client} left {node}"),
+            EventKind::AwaitsReplicas { client, .. } => {
+                format!("client {client} waits for the replicas of {node}")
+            }
             EventKind::Muted { client, .. } => format!("client {client} hears nothing from {node}"),
             EventKind::Unmuted { client, .. } => format!("client {client} hears {node} again"),
             EventKind::Action(text)

@@ -109,7 +109,7 @@ impl Cluster {
     /// Ships the change that is about to be recorded.
     pub(crate) fn replicate(&mut self, master: NodeId, change: &Change) {
         let size = change.replicated_size() as u64;
-        if size == 0 || self.hosts[master].link.is_some() {
+        if size == 0 || self.is_rehearsing || self.hosts[master].link.is_some() {
             return;
         }
         let offset = self.hosts[master].position.offset + size;

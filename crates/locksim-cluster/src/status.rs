@@ -1,6 +1,6 @@
 //! The true state of the nodes, which no single one of them may know.
 
-use locksim_node::{NodeId, Slot, SlotMap, key_slot};
+use locksim_node::{Content, Millis, NodeId, Shard, Slot, SlotMap, key_slot};
 use serde::Serialize;
 
 use crate::{Cluster, Process, Refusal, Text, Topology};
@@ -65,6 +65,15 @@ impl Cluster {
         let mut best = self.hosts[NodeId(0)].view.slots.clone();
         self.layout().nodes().for_each(|node| best.absorb(&self.hosts[node].view.slots));
         best
+    }
+
+    pub fn content(&self, node: NodeId, shard: Shard, key: &[u8]) -> Option<Content<'_>> {
+        self.node(node).content(shard, key, self.now + self.hosts[node].faults.skew)
+    }
+
+    /// When a key expires, by the true clock.
+    pub fn deadline(&self, node: NodeId, shard: Shard, key: &[u8]) -> Option<Millis> {
+        Some(self.node(node).deadline(shard, key)?.saturating_sub(self.hosts[node].faults.skew))
     }
 
     pub(crate) fn masters(&self) -> impl Iterator<Item = NodeId> {

@@ -60,7 +60,7 @@ pub(crate) enum ReplyMode {
     Skip(u8),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Transaction {
     pub queue: Vec<(&'static Command, Argv)>,
     /// A command was refused while queueing, so `EXEC` will be too.

@@ -18,6 +18,7 @@ mod errors;
 mod execution;
 mod glob;
 mod handover;
+mod inspection;
 mod keyspace;
 mod node;
 mod notifications;
@@ -40,6 +41,7 @@ pub use environment::{
 pub use execution::{Call, Execution};
 pub use glob::glob_matches;
 pub use handover::Offer;
+pub use inspection::Content;
 pub use keyspace::{Keyspace, Shard};
 pub use node::{Mode, Node};
 pub use settings::Settings;

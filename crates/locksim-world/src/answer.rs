@@ -1,6 +1,7 @@
 //! What comes of an action.
 
-use locksim_cluster::{Event, Layout, Narrator, NodeStatus, Refusal};
+use locksim_cluster::{Event, Layout, Narrator, NodeStatus, Refusal, Text};
+use locksim_locks::{Finding, LockStats, LockStatus, Mark};
 use locksim_node::Millis;
 use locksim_resp::{Error, Reply};
 use serde::Serialize;
@@ -14,7 +15,10 @@ pub enum Answer {
     Done,
     Time(Millis),
     Nodes(Vec<NodeStatus>),
+    Locks(Vec<LockStatus>),
+    Findings(Vec<Finding>),
     History(Vec<Entry>),
+    Stats(Vec<LockStats>),
 }
 
 /// Why an action changed nothing.
@@ -26,6 +30,10 @@ pub enum ActionError {
     Refused(#[from] Refusal),
     #[error("no connection matches {client}; the clients' names are: {valid}")]
     NoSuchClient { client: String, valid: String },
+    #[error("owner: works in a rule only, because owners share connections; use name:, id: or all")]
+    OwnerOutsideRule,
+    #[error("{0}")]
+    TimedOut(String),
     #[error("the clock cannot pass the year 9999")]
     EndOfTime,
     #[error("{0} rules are armed, which is the limit; HEAL removes them")]
@@ -40,16 +48,35 @@ pub struct Entry {
     pub kind: &'static str,
     pub node: Option<String>,
     pub text: String,
+    /// Set, like `owner`, where the entry is an operation on a lock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lock: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
 }
 
 impl Entry {
-    pub(crate) fn new(event: &Event, layout: Layout) -> Self {
+    pub fn new(event: &Event, layout: Layout) -> Self {
         Self {
             seq: event.seq,
             at_ms: event.at,
             kind: event.kind.name(),
             node: event.kind.node().map(|node| layout.name(node)),
             text: Narrator(layout).tell(&event.kind),
+            lock: None,
+            owner: None,
+        }
+    }
+
+    pub(crate) fn of_mark(mark: &Mark, who: &str, layout: Layout) -> Self {
+        Self {
+            seq: mark.seq,
+            at_ms: mark.at,
+            kind: mark.step.into(),
+            node: Some(layout.name(mark.node)),
+            text: format!("{who} {} {}", mark.step.phrase(), Text(&mark.lock)),
+            lock: Some(String::from_utf8_lossy(&mark.lock).into_owned()),
+            owner: Some(String::from_utf8_lossy(&mark.owner).into_owned()),
         }
     }
 }

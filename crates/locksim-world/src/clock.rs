@@ -40,6 +40,7 @@ pub(crate) enum Alarm {
     Timeout(ClientId),
     ReleaseRequest(ClientId),
     ReleaseReplies(ClientId),
+    WakeUp,
 }
 
 /// A blocked command's time limit, which ends in virtual or in real time, whichever is first.
@@ -94,6 +95,10 @@ impl World {
             self.time_out_in_real_time(id);
             self.settle();
         }
+        if !self.awaited.is_empty() {
+            self.answer_awaiters();
+            self.settle();
+        }
         self.serve_control();
     }
 
@@ -102,7 +107,8 @@ impl World {
         let Clock { mode, real, real_timeouts, .. } = &self.clock;
         let timer = self.cluster.next_deadline().filter(|_| *mode == ClockMode::Real);
         let timer = timer.map(|at| real.saturating_add(at - self.now()));
-        timer.into_iter().chain(real_timeouts.first().map(|&(deadline, _)| deadline)).min()
+        let awaited = self.awaited.iter().map(|awaited| awaited.real_deadline);
+        awaited.chain(timer).chain(real_timeouts.first().map(|&(deadline, _)| deadline)).min()
     }
 
     /// Moves virtual time to `at`, for a driver whose clients keep their timers in virtual time.

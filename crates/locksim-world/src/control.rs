@@ -4,6 +4,7 @@ use locksim_node::ClientId;
 use locksim_resp::{Argv, Error, Reply};
 
 use crate::answer::as_reply;
+use crate::awaiting::Asker;
 use crate::{Action, ActionError, World};
 
 impl World {
@@ -27,12 +28,15 @@ impl World {
             return self.answer(id, Error::new("NOAUTH Authentication required.").into());
         }
         let action = Action::from_words(words.map(<[u8]>::to_vec).collect());
+        if let Ok(Action::Await(condition)) = action {
+            return self.begin_awaiting(condition, Asker::Control(id));
+        }
         let outcome = action.map_err(ActionError::from).and_then(|action| self.perform(action));
         self.settle();
         self.answer(id, as_reply(outcome));
     }
 
-    fn answer(&mut self, id: ClientId, reply: Reply) {
+    pub(crate) fn answer(&mut self, id: ClientId, reply: Reply) {
         let control = self.cluster.layout().control();
         self.cluster.with_node(control, |node, env| node.reply(env, id, reply));
     }

@@ -13,7 +13,7 @@ use locksim_resp::{Argv, Reply};
 use crate::clock::Alarm;
 use crate::connection::{Hearing, HeldRequest};
 use crate::rules::{Fired, Occasion};
-use crate::{Action, ActionError, ClientRef, Effect, Timing, Trigger, World};
+use crate::{Action, ActionError, ClientRef, Effect, FindingKind, Timing, Trigger, World};
 
 impl World {
     /// Passes a request through the black holes and the rules.
@@ -97,7 +97,8 @@ impl World {
         let text = action.to_string();
         self.clock.is_jumping |= matches!(action, Action::Advance(_));
         if let Err(error) = self.perform(action) {
-            self.cluster.record(EventKind::Rule(format!("{text} was refused: {error}")));
+            let message = format!("A rule fired, but its action {text} was refused: {error}.");
+            self.report_now(FindingKind::UnfiredRule, message);
         }
     }
 
@@ -117,7 +118,9 @@ impl World {
         let tag = tag.and_then(|rest| rest.split(|&byte| byte == b'}').next());
         let keys = [&channel[..]].into_iter().chain(tag).collect();
         let (mut later, mut is_dropped) = (VecDeque::new(), false);
-        for fired in self.fire(id, &[Occasion { trigger: Trigger::Message, keys }]) {
+        for fired in
+            self.fire(id, &[Occasion { trigger: Trigger::Message, keys, owners: Vec::new() }])
+        {
             is_dropped |= self.apply_before(id, fired, &mut later).is_some();
         }
         if !is_dropped {
@@ -187,6 +190,9 @@ impl World {
     }
 
     fn connections_of(&self, client: &ClientRef) -> Result<Vec<ClientId>, ActionError> {
+        if matches!(client, ClientRef::Owner(_)) {
+            return Err(ActionError::OwnerOutsideRule);
+        }
         let all = || self.connections.keys().copied();
         let found: Vec<ClientId> =
             all().filter(|&id| self.is_client(client, id)).sorted().collect();
@@ -206,8 +212,10 @@ impl World {
     }
 
     pub(crate) fn blackhole(&mut self, client: ClientRef, new: bool) -> Result<(), ActionError> {
-        let found = self.connections_of(&client).or_else(|e| if new { Ok(vec![]) } else { Err(e) });
-        found?.into_iter().for_each(|id| self.swallow(id));
+        match self.connections_of(&client) {
+            Err(ActionError::NoSuchClient { .. }) if new => {}
+            found => found?.into_iter().for_each(|id| self.swallow(id)),
+        }
         if new && !self.blackholes.contains(&client) {
             self.blackholes.push(client);
         }

@@ -5,10 +5,12 @@
 
 mod action;
 mod answer;
+mod awaiting;
 mod clock;
 mod connection;
 mod control;
 mod interference;
+mod observation;
 mod outbound;
 mod perform;
 mod requests;
@@ -16,14 +18,18 @@ mod rules;
 mod world;
 
 pub use action::{
-    Action, ClientRef, Effect, NodeRef, ParseError, Rule, Since, SlotRef, Timing, Trigger, Words,
-    choose, parse_span,
+    Action, ClientRef, Condition, Effect, LockState, NodeRef, ParseError, Rule, Since, SlotRef,
+    Timing, Trigger, Words, choose, parse_span,
 };
 pub use answer::{ActionError, Answer, Entry};
 pub use clock::ClockMode;
 pub use locksim_cluster::{
     Cluster, Delay, Layout, LayoutError, MAX_NODES, NodeStatus, Process, Role, Setup, Span, Stage,
     Text, Topology,
+};
+pub use locksim_locks::{
+    Cause, Fact, Finding, FindingKind, Holder, LockKind, LockStats, LockStatus, Phase, Scope,
+    Severity,
 };
 pub use locksim_node::{Address, ClientId, Millis, NodeId};
 pub use outbound::{MAX_UNSENT_BYTES, Signal};

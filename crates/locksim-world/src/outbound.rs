@@ -1,10 +1,11 @@
 //! From a node to its clients.
 
+use locksim_cluster::Event;
 use locksim_node::{ClientId, NodeId};
 use locksim_resp::{Protocol, Reply};
 
+use crate::World;
 use crate::connection::Hearing;
-use crate::{Entry, World};
 
 /// The most that is kept for a client which does not read. It fits the largest string.
 pub const MAX_UNSENT_BYTES: usize = 1024 * 1024 * 1024;
@@ -23,7 +24,7 @@ pub enum Signal<'a> {
     /// Close this connection once what was sent has left.
     Close(ClientId),
     /// An event that belongs in a log.
-    Log(Entry),
+    Log(Event),
 }
 
 #[derive(Default)]
@@ -33,7 +34,7 @@ pub(crate) struct Outbox {
     pub closed: Vec<(ClientId, Vec<u8>)>,
     /// Connections with bytes to send.
     pub pending: Vec<ClientId>,
-    pub log: Vec<Entry>,
+    pub log: Vec<Event>,
 }
 
 impl World {
@@ -42,7 +43,7 @@ impl World {
     pub fn flush(&mut self, mut obey: impl FnMut(Signal)) {
         let Outbox { ports, closed, pending, log } = &mut self.outbox;
         ports.drain(..).for_each(|(node, open)| obey(Signal::Port { node, open }));
-        log.drain(..).for_each(|entry| obey(Signal::Log(entry)));
+        log.drain(..).for_each(|event| obey(Signal::Log(event)));
         for (id, bytes) in closed.drain(..) {
             if !bytes.is_empty() {
                 obey(Signal::Send(id, &bytes));

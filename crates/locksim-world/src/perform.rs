@@ -1,9 +1,9 @@
 //! What each action does.
 
-use locksim_cluster::{Event, EventKind, History};
+use locksim_cluster::{EventKind, History};
 use locksim_node::NodeId;
 
-use crate::{Action, ActionError, Answer, Entry, NodeRef, Since, World};
+use crate::{Action, ActionError, Answer, Fact, NodeRef, World};
 
 impl World {
     /// The caller settles afterwards.
@@ -12,6 +12,17 @@ impl World {
             Action::Now => Answer::Time(self.now()),
             Action::Nodes => Answer::Nodes(self.cluster.status()),
             Action::History(since) => Answer::History(self.history_since(since)),
+            Action::Locks => Answer::Locks(self.observer.locks(&self.cluster)),
+            Action::Findings => Answer::Findings(self.findings()),
+            Action::Verify => Answer::Findings(self.verify()),
+            Action::Stats => Answer::Stats(self.observer.stats(&self.cluster)),
+            Action::Await(condition) => self.check(&condition)?,
+            // A harness tells of every operation, which would drown the log.
+            Action::Tell { owner, fact } if fact != Fact::Died => {
+                self.observer.tell(&owner, fact, &self.cluster);
+                self.answer_awaiters();
+                Answer::Done
+            }
             change => {
                 // The action comes before its consequences, and only if it is accepted.
                 let seq = self.cluster.record(EventKind::Action(change.to_string()));
@@ -24,7 +35,10 @@ impl World {
     fn change(&mut self, action: Action) -> Result<(), ActionError> {
         let cluster = &mut self.cluster;
         match action {
-            Action::Advance(span) => self.clock.advance(span)?,
+            Action::Advance(span) => {
+                self.clock.advance(span)?;
+                self.prepare_wake_ups();
+            }
             Action::Clock(mode) => self.clock.mode = mode,
             Action::Skew(node, by) => cluster.skew(node.resolve(cluster)?, by),
             Action::Failover { master, to, force } => {
@@ -49,13 +63,15 @@ impl World {
             Action::On(rule) => self.arm(*rule)?,
             Action::Heal => self.heal(),
             Action::Reset => self.reset(),
-            Action::Now | Action::Nodes | Action::History(_) => {}
+            Action::Tell { owner, fact } => self.observer.tell(&owner, fact, cluster),
+            Action::Observe(scope) => self.observer.set_scope(scope, cluster),
+            query => unreachable!("{query} changes nothing"),
         }
         Ok(())
     }
 
     fn heal(&mut self) {
-        self.rules.disarm();
+        self.rules.disarm(self.now());
         self.mend_connections();
         self.cluster.heal();
     }
@@ -71,15 +87,7 @@ impl World {
         self.cluster.reset();
         self.drain_cluster();
         (self.history, self.rules) = (History::default(), Default::default());
-    }
-
-    pub fn history_since(&self, since: Since) -> Vec<Entry> {
-        let is_recent = |event: &Event| match since {
-            Since::Event(seq) => event.seq > seq,
-            Since::Time(time) => event.at >= time,
-            Since::Ago(span) => event.at >= self.now() - span,
-        };
-        let events = self.history.since(is_recent);
-        events.map(|event| Entry::new(event, self.cluster.layout())).collect()
+        self.observer.reset(&self.cluster);
+        self.answer_awaiters();
     }
 }

@@ -6,8 +6,8 @@ use locksim_cluster::{EventKind, Process};
 use locksim_node::ClientId;
 use locksim_resp::{Argv, Error, Protocol};
 
-use crate::World;
 use crate::connection::Hearing;
+use crate::{FindingKind, World};
 
 /// A web page can make a browser post commands to a local port, but not without these lines first.
 fn is_http(argv: &Argv) -> bool {
@@ -70,6 +70,9 @@ impl World {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
             self.drain_cluster();
+            let message =
+                format!("locksim failed while it ran a command: {cause}. Please report this.");
+            self.report_now(FindingKind::InternalError, message);
             let error = Error::from(format!("ERR locksim internal error: {cause}"));
             self.send_frame(id, Protocol::Resp2, &error.into());
         }

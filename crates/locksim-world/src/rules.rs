@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use locksim_cluster::{EventKind, Text};
-use locksim_node::{ClientId, Command, NodeId, command_of, glob_matches};
+use locksim_locks::{Finding, FindingKind};
+use locksim_node::{ClientId, Millis, NodeId, command_of, glob_matches};
 use locksim_resp::Argv;
 
 use crate::{ActionError, ClientRef, Effect, Rule, Timing, Trigger, World};
@@ -25,6 +26,8 @@ struct Armed {
 #[derive(Default)]
 pub(crate) struct Rules {
     armed: Vec<Armed>,
+    /// The rules that `HEAL` removed before they fired.
+    lapsed: Vec<Finding>,
 }
 
 impl Rules {
@@ -32,8 +35,27 @@ impl Rules {
         self.armed.is_empty()
     }
 
-    pub fn disarm(&mut self) {
+    pub fn disarm(&mut self, now: Millis) {
+        self.lapsed = self.unfired(now).take(MAX_RULES).collect();
         self.armed.clear();
+    }
+
+    pub fn unfired(&self, now: Millis) -> impl Iterator<Item = Finding> {
+        let unfired = self.armed.iter().filter(|armed| armed.matches < armed.rule.nth);
+        self.lapsed.iter().cloned().chain(unfired.map(move |Armed { rule, matches, .. }| {
+            let message = format!(
+                "The rule {rule} never fired (matches: {matches}), so the test did not meet that \
+                 fault. Check its event, key and client."
+            );
+            Finding::new(FindingKind::UnfiredRule, now, message)
+        }))
+    }
+
+    fn concern_locks(&self) -> bool {
+        self.armed.iter().any(|Armed { rule, .. }| {
+            matches!(rule.trigger, Trigger::Lock(_))
+                || matches!(rule.client, Some(ClientRef::Owner(_)))
+        })
     }
 }
 
@@ -41,6 +63,7 @@ impl Rules {
 pub(crate) struct Occasion<'a> {
     pub trigger: Trigger,
     pub keys: Vec<&'a [u8]>,
+    pub owners: Vec<&'a [u8]>,
 }
 
 impl World {
@@ -61,8 +84,22 @@ impl World {
     pub(crate) fn fire_on_request(&mut self, id: ClientId, argv: &Argv) -> VecDeque<Fired> {
         let words = argv.words();
         let Some(command) = command_of(&words) else { return VecDeque::new() };
-        let keys = command.keys_in(&words).to_vec();
-        self.fire(id, &[Occasion { trigger: Trigger::Command(command), keys }])
+        let node = self.connections[&id].node;
+        let trial =
+            self.rules.concern_locks().then(|| self.cluster.rehearse(node, id, argv)).flatten();
+        let glimpses = trial.iter().flat_map(|trial| self.observer.glimpse(trial, &self.cluster));
+        let (keys, owners) = (command.keys_in(&words).to_vec(), Vec::new());
+        let mut occasions = vec![Occasion { trigger: Trigger::Command(command), keys, owners }];
+        for glimpse in glimpses {
+            occasions[0].owners.extend(glimpse.owner);
+            let (keys, owners) = (vec![glimpse.lock], Vec::from_iter(glimpse.owner));
+            occasions.extend(glimpse.phase.map(|phase| Occasion {
+                trigger: Trigger::Lock(phase),
+                keys,
+                owners,
+            }));
+        }
+        self.fire(id, &occasions)
     }
 
     /// Counts a match for each rule that an occasion fits, and returns the effects now due.
@@ -90,13 +127,20 @@ impl World {
         let Rule { trigger, key, client, .. } = &armed.rule;
         let has_key = |glob: &Vec<u8>| occasion.keys.iter().any(|key| glob_matches(glob, key));
         let is_triggered = match (trigger, occasion.trigger) {
-            (Trigger::Command(wanted), Trigger::Command(seen)) => covers(wanted, seen),
+            (Trigger::Command(wanted), Trigger::Command(seen)) => {
+                extends(seen.name.as_bytes(), wanted.name.as_bytes(), b'|')
+            }
             (wanted, seen) => *wanted == seen,
         };
         is_triggered
             && armed.node.is_none_or(|node| node == self.connections[&id].node)
             && key.as_ref().is_none_or(has_key)
-            && client.as_ref().is_none_or(|client| self.is_client(client, id))
+            && client.as_ref().is_none_or(|client| match client {
+                ClientRef::Owner(wanted) => {
+                    occasion.owners.iter().any(|owner| extends(owner, wanted, b':'))
+                }
+                client => self.is_client(client, id),
+            })
     }
 
     pub(crate) fn is_client(&self, client: &ClientRef, id: ClientId) -> bool {
@@ -107,6 +151,7 @@ impl World {
                     self.cluster.node(node).client_name(id).as_bytes() == name
                 }
                 ClientRef::Id(wanted) => *wanted == id,
+                ClientRef::Owner(_) => false,
                 ClientRef::All => true,
             }
     }
@@ -119,6 +164,7 @@ impl World {
     }
 }
 
-fn covers(wanted: &Command, seen: &Command) -> bool {
-    seen.name.strip_prefix(wanted.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('|'))
+/// Whether a name is `stem`, or begins with it and the separator.
+fn extends(name: &[u8], stem: &[u8], separator: u8) -> bool {
+    name.strip_prefix(stem).is_some_and(|rest| rest.first().is_none_or(|&next| next == separator))
 }

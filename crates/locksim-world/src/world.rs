@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 use std::net::SocketAddr;
 
 use locksim_cluster::{Cluster, EventKind, History, Output, Process, Setup};
+use locksim_locks::Observer;
 use locksim_node::{ClientId, Millis, NodeId, StableMap};
 
+use crate::awaiting::{Asker, Awaited};
 use crate::clock::{Alarm, Clock};
 use crate::connection::Connection;
 use crate::outbound::Outbox;
 use crate::rules::Rules;
-use crate::{Action, ActionError, Answer, ClientRef, ClockMode, Entry};
+use crate::{Action, ActionError, Answer, ClientRef, ClockMode};
 
 /// Redis's `client-query-buffer-limit`.
 const MAX_BACKLOG_BYTES: usize = 1024 * 1024 * 1024;
@@ -19,6 +21,8 @@ pub struct World {
     pub(crate) cluster: Cluster,
     pub(crate) clock: Clock,
     pub(crate) history: History,
+    pub(crate) observer: Observer,
+    pub(crate) awaited: Vec<Awaited>,
     pub(crate) connections: StableMap<ClientId, Connection>,
     last_client: u64,
     /// Connections that may have a request to run.
@@ -33,9 +37,12 @@ pub struct World {
 
 impl World {
     pub fn new(setup: Setup, clock: ClockMode) -> Self {
+        let cluster = Cluster::new(setup);
         Self {
-            clock: Clock::new(clock, setup.start),
-            cluster: Cluster::new(setup),
+            clock: Clock::new(clock, cluster.now()),
+            observer: Observer::new(&cluster),
+            awaited: Vec::new(),
+            cluster,
             history: History::default(),
             connections: StableMap::default(),
             last_client: 0,
@@ -104,6 +111,20 @@ impl World {
         outcome
     }
 
+    /// As [`Self::act`], but `AWAIT` really waits: `then` gets the outcome when there is one.
+    pub fn act_then(
+        &mut self,
+        action: Action,
+        then: impl FnOnce(Result<Answer, ActionError>) + 'static,
+    ) {
+        match action {
+            Action::Await(condition) => {
+                self.begin_awaiting(condition, Asker::Callback(Box::new(then)))
+            }
+            action => then(self.act(action)),
+        }
+    }
+
     pub(crate) fn is_control(&self, node: NodeId) -> bool {
         node == self.cluster.layout().control()
     }
@@ -132,21 +153,18 @@ impl World {
             self.drain_cluster();
             if let Some(id) = self.ready.pop_front() {
                 self.serve(id);
-            } else if !self.cluster.step(self.clock.horizon) {
+            } else if !self.cluster.step(self.clock.horizon) && !self.announce_findings() {
                 return;
             }
         }
     }
 
     pub(crate) fn drain_cluster(&mut self) {
+        // The observer comes first: a rule that a message sets off may change what it reads.
+        self.drain_events();
         while let Some(output) = self.cluster.next_output() {
             self.obey(output);
-        }
-        while let Some(event) = self.cluster.next_event() {
-            if event.kind.is_notable() {
-                self.outbox.log.push(Entry::new(&event, self.cluster.layout()));
-            }
-            self.history.push(event);
+            self.drain_events();
         }
     }
 
@@ -158,6 +176,10 @@ impl World {
                 let timeout = span.map(|span| self.arm_timeout(id, span));
                 let connection = &mut self.connections[&id];
                 (connection.suspended, connection.timeout) = (true, timeout);
+                let node = connection.node;
+                if self.cluster.node(node).awaits_replicas(id) {
+                    self.cluster.record(EventKind::AwaitsReplicas { node, client: id });
+                }
             }
             Output::Resume(id) if self.connections.contains_key(&id) => {
                 self.disarm_timeout(id);
@@ -175,6 +197,7 @@ impl World {
                 Some(Alarm::Timeout(id)) => self.time_out(id),
                 Some(Alarm::ReleaseRequest(id)) => self.release_request(id),
                 Some(Alarm::ReleaseReplies(id)) => self.release_replies(id),
+                Some(Alarm::WakeUp) => self.wake_sleepers(),
                 None => {}
             },
         }

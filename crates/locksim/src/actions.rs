@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use locksim_world::{
-    Action, ActionError, ClientRef, ClockMode, Delay, Entry, NodeRef, NodeStatus, Rule, Since,
-    SlotRef, Stage, World,
+    Action, ActionError, ClientRef, ClockMode, Condition, Delay, Entry, Fact, Finding, LockState,
+    LockStats, LockStatus, NodeRef, NodeStatus, Rule, Scope, Since, SlotRef, Stage, World,
 };
 
 use crate::Sim;
@@ -125,6 +125,43 @@ impl Sim {
 
     pub fn nodes(&self) -> Vec<NodeStatus> {
         self.with_world(|world: &mut World| world.cluster().status())
+    }
+
+    /// The locks that are held or waited for.
+    pub fn locks(&self) -> Vec<LockStatus> {
+        self.with_world(|world| world.observer().locks(world.cluster()))
+    }
+
+    pub fn stats(&self) -> Vec<LockStats> {
+        self.with_world(|world| world.observer().stats(world.cluster()))
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.with_world(|world| world.findings())
+    }
+
+    /// Blocks until a lock has `count` holds, for at most ten real seconds.
+    pub fn await_held(&self, lock: impl AsRef<[u8]>, count: u64) -> Done {
+        self.change(Action::Await(Condition::new(LockState::Held, lock, count)))
+    }
+
+    pub fn await_free(&self, lock: impl AsRef<[u8]>) -> Done {
+        self.change(Action::Await(Condition::new(LockState::Free, lock, 1)))
+    }
+
+    pub fn await_waiting(&self, lock: impl AsRef<[u8]>, count: u64) -> Done {
+        self.change(Action::Await(Condition::new(LockState::Waiting, lock, count)))
+    }
+
+    /// Tells the observer what only the client knows about an owner.
+    pub fn tell(&self, owner: impl AsRef<[u8]>, fact: Fact) {
+        self.change(Action::Tell { owner: owner.as_ref().to_vec(), fact })
+            .expect("a fact is never refused");
+    }
+
+    /// Changes which names the observer takes for locks.
+    pub fn observe(&self, scope: Scope) {
+        self.change(Action::Observe(scope)).expect("a scope is never refused");
     }
 
     pub fn history(&self, since: Since) -> Vec<Entry> {

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use locksim_world::{
-    Address, ClockMode, Entry, Layout, LayoutError, Millis, Setup, Topology, World,
+    Address, ClockMode, Entry, Layout, LayoutError, Millis, Scope, Setup, Topology, World,
 };
 
 use crate::Sim;
@@ -44,6 +44,7 @@ pub struct Builder {
     clock: ClockMode,
     seed: u64,
     node_timeout: Duration,
+    scopes: Vec<Scope>,
     log: Log,
 }
 
@@ -62,6 +63,7 @@ impl Default for Builder {
             clock: ClockMode::default(),
             seed: 0,
             node_timeout: Duration::from_secs(15),
+            scopes: Vec::new(),
             log: Box::new(drop),
         }
     }
@@ -123,6 +125,12 @@ impl Builder {
         Self { node_timeout, ..self }
     }
 
+    /// Changes which names the observer takes for locks. It can be called more than once.
+    pub fn observe(mut self, scope: Scope) -> Self {
+        self.scopes.push(scope);
+        self
+    }
+
     /// Calls `log` with each fault, election and finding. It runs on the server's thread, so it
     /// must neither block nor call the [`Sim`].
     pub fn log(self, log: impl FnMut(Entry) + Send + 'static) -> Self {
@@ -138,7 +146,8 @@ impl Builder {
         let ports = self.listen(layout)?;
         let addrs: Vec<SocketAddr> = ports.iter().map(Port::local_addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
-        let shell = Shell::spawn(ports, self.log, move || World::new(setup, clock))?;
+        let shell =
+            Shell::spawn(ports, self.log, move || World::new(setup, clock).observing(self.scopes))?;
         Ok(Sim::new(shell, addrs))
     }
 

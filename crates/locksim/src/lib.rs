@@ -22,7 +22,9 @@ mod sim;
 
 pub use builder::{Builder, StartError};
 pub use locksim_world::{
-    Action, ActionError, Answer, ClientId, ClientRef, ClockMode, Delay, Effect, Entry, NodeRef,
-    NodeStatus, ParseError, Process, Role, Rule, Since, SlotRef, Stage, Timing, Topology, Trigger,
+    Action, ActionError, Answer, Cause, ClientId, ClientRef, ClockMode, Condition, Delay, Effect,
+    Entry, Fact, Finding, FindingKind, Holder, LockKind, LockState, LockStats, LockStatus, NodeRef,
+    NodeStatus, ParseError, Phase, Process, Role, Rule, Scope, Severity, Since, SlotRef, Stage,
+    Timing, Topology, Trigger,
 };
 pub use sim::Sim;

@@ -1,6 +1,7 @@
 //! A running simulation.
 
 use std::net::SocketAddr;
+use std::sync::mpsc;
 
 use locksim_world::{Action, ActionError, Answer, World};
 
@@ -47,7 +48,9 @@ impl Sim {
 
     /// Returns once the action has taken effect.
     pub fn perform(&self, action: Action) -> Result<Answer, ActionError> {
-        self.with_world(|world| world.act(action))
+        let (sender, outcome) = mpsc::sync_channel(1);
+        self.with_world(|world| world.act_then(action, move |outcome| _ = sender.send(outcome)));
+        outcome.recv().expect("the locksim thread has failed; its panic is printed above")
     }
 
     pub(crate) fn with_world<T: Send + 'static>(

@@ -5,6 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 use locksim_cluster::{Delay, Span};
 
+use super::lock_words::{write_fact, write_scope};
+use super::words::Quoted;
 use super::{Action, Verb};
 
 impl Display for Action {
@@ -13,6 +15,12 @@ impl Display for Action {
         let flag = |is_set: &bool, word| if *is_set { word } else { "" };
         match self {
             Self::Now | Self::Heal | Self::Reset | Self::Nodes => verb.fmt(f),
+            Self::Locks | Self::Findings | Self::Verify | Self::Stats => verb.fmt(f),
+            Self::Await(condition) => write!(f, "{verb} {condition}"),
+            Self::Tell { owner, fact } => {
+                write!(f, "{verb} {} ", Quoted(owner)).and_then(|()| write_fact(f, fact))
+            }
+            Self::Observe(scope) => write!(f, "{verb} ").and_then(|()| write_scope(f, scope)),
             Self::Advance(span) => write!(f, "{verb} {}", Span(*span)),
             Self::Clock(mode) => write!(f, "{verb} {mode}"),
             Self::Skew(node, by) => {

@@ -2,12 +2,15 @@
 //! line, scenario files and the typed interfaces.
 
 mod display;
+mod lock_words;
 mod parse;
 mod rule;
 mod selector;
 mod words;
 
+pub use lock_words::{Condition, LockState};
 use locksim_cluster::{Delay, Stage};
+use locksim_locks::{Fact, Scope};
 use locksim_node::Millis;
 pub use rule::{Effect, Rule, Timing, Trigger};
 pub use selector::{ClientRef, NodeRef, Since, SlotRef};
@@ -38,13 +41,21 @@ pub enum Action {
     Heal,
     Reset,
     Nodes,
+    Locks,
+    Findings,
+    Verify,
     History(Since),
+    Stats,
+    Await(Condition),
+    Tell { owner: Vec<u8>, fact: Fact },
+    Observe(Scope),
 }
 
 impl Action {
     /// Whether it only asks, and changes nothing.
     pub fn is_query(&self) -> bool {
-        matches!(self, Self::Now | Self::Nodes | Self::History(_))
+        use Action::{Await, Findings, History, Locks, Nodes, Now, Stats, Verify};
+        matches!(self, Now | Nodes | Locks | Findings | Verify | History(_) | Stats | Await(_))
     }
 
     /// The nodes that it names outright.

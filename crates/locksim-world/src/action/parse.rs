@@ -6,6 +6,7 @@ use locksim_cluster::Stage;
 use locksim_node::Millis;
 use strum::VariantArray;
 
+use super::lock_words::{Condition, read_fact, read_scope};
 use super::words::{ParseError, Parsed, Words, parse_span};
 use super::{Action, ClientRef, NodeRef, Rule, Since, SlotRef, Verb};
 use crate::ClockMode;
@@ -25,11 +26,6 @@ impl Action {
             [line] => Words::split(line)?,
             _ => Words::new(words)?,
         })
-    }
-
-    /// The first word of each action.
-    pub fn verbs() -> impl Iterator<Item = String> {
-        Verb::VARIANTS.iter().map(Verb::to_string)
     }
 
     fn read(words: &mut Words) -> Parsed<Self> {
@@ -75,6 +71,13 @@ impl Action {
             Verb::Heal => Self::Heal,
             Verb::Reset => Self::Reset,
             Verb::Nodes => Self::Nodes,
+            Verb::Locks => Self::Locks,
+            Verb::Findings => Self::Findings,
+            Verb::Verify => Self::Verify,
+            Verb::Stats => Self::Stats,
+            Verb::Await => Self::Await(Condition::read(words)?),
+            Verb::Tell => Self::Tell { owner: words.word("owner")?, fact: read_fact(words)? },
+            Verb::Observe => Self::Observe(read_scope(words)?),
             Verb::History => {
                 Self::History(words.unless_empty(Since::read)?.unwrap_or(Since::START))
             }
@@ -98,6 +101,12 @@ impl Verb {
     fn usage(self) -> String {
         let operands = match self {
             Self::Now | Self::Heal | Self::Reset | Self::Nodes => "",
+            Self::Locks | Self::Findings | Self::Verify | Self::Stats => "",
+            Self::Await => " held|free|waiting KEY [COUNT] [WITHIN DURATION]",
+            Self::Tell => {
+                " OWNER NAME TEXT|AT TEXT|WAITS KEY forever|DURATION|STOPS|RENEWS KEY|DIED"
+            }
+            Self::Observe => " ON|OFF|INCLUDE GLOB|EXCLUDE GLOB",
             Self::Advance => " DURATION",
             Self::Clock => " real|manual",
             Self::Skew => " NODE +DURATION|-DURATION",

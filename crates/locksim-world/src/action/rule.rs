@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use locksim_cluster::{Delay, Text};
+use locksim_locks::Phase;
 use locksim_node::{Command, command_named};
 use strum::VariantArray;
 
@@ -37,6 +38,8 @@ pub enum Timing {
 pub enum Trigger {
     /// A request from the wire; a container such as `client` stands for all its subcommands.
     Command(&'static Command),
+    /// A request that would do this to a lock. An attempt that would fail is no `Acquire`.
+    Lock(Phase),
     /// A published message on its way to one subscriber.
     Message,
 }
@@ -92,6 +95,9 @@ impl Rule {
             (Error(_) | DropRequest | DropReply | DelayRequest(_), Trigger::Message, _) => {
                 "a message takes drop, delay-reply, cut or an action"
             }
+            (_, Trigger::Message, _) if matches!(self.client, Some(ClientRef::Owner(_))) => {
+                "a message goes to a connection, not to an owner; use name: or id:"
+            }
             (DropMessage, trigger, _) if trigger != Trigger::Message => {
                 "drop is for messages; a command takes drop-request or drop-reply"
             }
@@ -119,7 +125,12 @@ impl Trigger {
     }
 
     fn read(words: &mut Words) -> Parsed<Self> {
-        let named = [Self::Message].into_iter().find(|trigger| words.flag(&trigger.to_string()));
+        let named = Phase::VARIANTS
+            .iter()
+            .copied()
+            .map(Self::Lock)
+            .chain([Self::Message])
+            .find(|trigger| words.flag(&trigger.to_string()));
         named.map_or_else(|| Self::command(words.word("event")?), Ok)
     }
 }
@@ -164,6 +175,7 @@ impl Display for Trigger {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Command(command) => command.name,
+            Self::Lock(phase) => return phase.fmt(f),
             Self::Message => "message",
         })
     }

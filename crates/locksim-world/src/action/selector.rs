@@ -23,6 +23,8 @@ pub enum ClientRef {
     /// Every connection that gave this name to `CLIENT SETNAME`.
     Named(Vec<u8>),
     Id(ClientId),
+    /// In a rule only: the requests of one lock owner, or of all the threads of one Redisson client.
+    Owner(Vec<u8>),
     All,
 }
 
@@ -102,14 +104,16 @@ impl ClientRef {
     }
 
     pub(super) fn read(words: &mut Words) -> Parsed<Self> {
-        const FORMS: &str = "name:<client name>, id:<client id> or all";
+        const FORMS: &str =
+            "name:<client name>, id:<client id> or all (in a rule, also owner:<lock owner>)";
         if words.flag("all") {
             return Ok(Self::All);
         }
         let word = words.word(&format!("client: {FORMS}"))?;
         let id = after_prefix(&word, "id:").and_then(|id| parse_int(&id)?.try_into().ok());
         let name = after_prefix(&word, "name:").filter(|name| !name.is_empty());
-        (id.map(|id| Self::Id(ClientId(id))).or(name.map(Self::Named)))
+        let owner = after_prefix(&word, "owner:").map(Self::Owner);
+        (id.map(|id| Self::Id(ClientId(id))).or(name.map(Self::Named)).or(owner))
             .ok_or_else(|| ParseError(format!("'{}' is not a client; write {FORMS}", Text(&word))))
     }
 }
@@ -119,6 +123,7 @@ impl Display for ClientRef {
         match self {
             Self::Named(name) => write_prefixed(f, "name:", name),
             Self::Id(id) => write!(f, "id:{id}"),
+            Self::Owner(owner) => write_prefixed(f, "owner:", owner),
             Self::All => f.write_str("all"),
         }
     }

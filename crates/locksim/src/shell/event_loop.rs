@@ -149,7 +149,7 @@ impl EventLoop {
             self.world.flush(|signal| match signal {
                 Signal::Send(id, bytes) => self.peers.send(id, bytes),
                 Signal::Close(id) => self.peers.close(id),
-                Signal::Log(entry) => (self.log)(entry),
+                Signal::Log(event) => (self.log)(Entry::new(&event, layout)),
                 Signal::Port { node, open } => {
                     let (port, registry) = (&mut self.ports[node.0], self.poll.registry());
                     let changed = if open {
@@ -160,7 +160,15 @@ impl EventLoop {
                     if let Err(error) = changed {
                         let text = format!("cannot keep {}: {error}", port.local_addr());
                         let node = Some(layout.name(node));
-                        (self.log)(Entry { seq: 0, at_ms: now, kind: "port", node, text });
+                        (self.log)(Entry {
+                            seq: 0,
+                            at_ms: now,
+                            kind: "port",
+                            node,
+                            text,
+                            lock: None,
+                            owner: None,
+                        });
                     }
                 }
             });

@@ -1,0 +1,64 @@
+//! A hash from owner to count, with an expiry: Redisson's plain, spin and fenced locks.
+
+use locksim_resp::Reply;
+
+use super::{LockKind, Operations, is_thread};
+use crate::operation::{Act, Operation};
+use crate::trace::{Probe, Trace};
+
+pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
+    match trace.steps.iter().find(|step| matches!(step.name, "hincrby" | "hset" | "hsetnx")) {
+        Some(write) => found.extend(count_change(trace, write)),
+        None => {
+            let probes = trace.steps.iter().enumerate().filter(|(_, s)| s.name == "hexists");
+            found.extend(probes.filter_map(|(at, probe)| after_probe(trace, probe, at)));
+        }
+    }
+}
+
+fn count_change<'a>(trace: &Trace<'a>, write: &Probe<'a>) -> Option<Operation<'a>> {
+    let (lock, owner) = (write.key, write.second);
+    let is_own = || trace.on(lock).any(|s| s.name == "hexists" && s.second == owner && !s.missed());
+    let was_free = || trace.find("exists", lock).is_some_and(Probe::missed);
+    let count = if write.name == "hincrby" { write.int()? } else { 1 };
+    let (act, kind) = match write.third {
+        b"1" if trace.on(lock).any(Probe::sets_expiry) && (was_free() || is_own()) => {
+            let is_fenced = trace.steps.iter().any(|step| step.name == "incr");
+            (Act::Granted(count), if is_fenced { LockKind::Fenced } else { LockKind::Plain })
+        }
+        b"-1" if write.name == "hincrby" && is_own() => {
+            let is_silent = count == 0 && !trace.steps.iter().any(Probe::publishes);
+            let is_spin = is_silent && trace.checks_latch(lock);
+            (Act::Released(count), if is_spin { LockKind::Spin } else { LockKind::Plain })
+        }
+        _ => return None,
+    };
+    let is_sure = matches!(act, Act::Granted(_)) || is_thread(owner);
+    Some(Operation { is_sure, ..Operation::new(kind, write, owner, act) })
+}
+
+/// A script that looks for an owner and leaves the count alone.
+fn after_probe<'a>(trace: &Trace<'a>, probe: &Probe<'a>, at: usize) -> Option<Operation<'a>> {
+    let (lock, next) = (probe.key, trace.steps.get(at + 1).filter(|step| step.key == probe.key));
+    let act = match next {
+        _ if probe.hit_wrong_type() => Act::Clashed,
+        Some(next) if !probe.missed() && next.sets_expiry() => Act::Renewed,
+        _ if !probe.missed() => return None,
+        Some(next) if matches!(next.name, "pttl" | "ttl") => {
+            Act::Refused(next.int().filter(|_| next.name == "pttl"))
+        }
+        _ if trace.find("exists", lock).is_some_and(|step| !step.missed()) && is_int(trace) => {
+            Act::Refused(None)
+        }
+        _ if trace.checks_latch(lock) => Act::ReleaseMissed { fresh: true },
+        _ if trace.reply() == Some(&Reply::Null) => Act::ReleaseMissed { fresh: false },
+        _ if trace.has_number_arg() => Act::RenewalMissed,
+        _ => return None,
+    };
+    let is_sure = is_thread(probe.second);
+    Some(Operation { is_sure, ..Operation::new(LockKind::Plain, probe, probe.second, act) })
+}
+
+fn is_int(trace: &Trace) -> bool {
+    matches!(trace.reply(), Some(Reply::Int(_)))
+}

@@ -1,0 +1,71 @@
+//! The recent lock operations, for the history and the timeline.
+
+use std::collections::VecDeque;
+
+use locksim_node::{Key, Millis, NodeId};
+
+use crate::Cause;
+use crate::hold::Moment;
+
+const MAX_MARKS: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Step {
+    Acquire,
+    Reenter,
+    Refuse,
+    Renew,
+    /// A release that leaves the owner's count above zero.
+    Leave,
+    Release,
+    /// The server no longer has the hold.
+    Lose(Cause),
+    /// A renewal that found the lock gone.
+    MissRenewal,
+    MissRelease,
+}
+
+/// What one event of the history meant for one lock.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub seq: u64,
+    pub at: Millis,
+    pub node: NodeId,
+    pub step: Step,
+    pub lock: Key,
+    pub owner: Key,
+}
+
+#[derive(Default)]
+pub(crate) struct Trail(pub VecDeque<Mark>);
+
+impl Trail {
+    pub fn push(&mut self, Moment { at, seq, node }: Moment, step: Step, lock: &Key, owner: &Key) {
+        if self.0.len() == MAX_MARKS {
+            self.0.pop_front();
+        }
+        self.0.push_back(Mark { seq, at, node, step, lock: lock.clone(), owner: owner.clone() });
+    }
+}
+
+impl Step {
+    /// What the owner did to the lock, in words.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Acquire => "acquired",
+            Self::Reenter => "re-entered",
+            Self::Refuse => "was refused",
+            Self::Renew => "renewed",
+            Self::Leave => "left one level of",
+            Self::Release => "released",
+            Self::Lose(Cause::LeaseExpired) => "reached the end of its lease on",
+            Self::Lose(Cause::Failover) => "lost, in a failover,",
+            Self::Lose(Cause::Restart) => "lost, in a restart,",
+            Self::Lose(Cause::Deleted) => "lost, to a deletion,",
+            Self::Lose(Cause::Forced) => "lost, to a forced unlock,",
+            Self::MissRenewal => "failed to renew",
+            Self::MissRelease => "failed to release",
+        }
+    }
+}

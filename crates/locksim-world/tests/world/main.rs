@@ -1,0 +1,9 @@
+//! The world driven directly, with no sockets.
+
+mod convergence;
+mod deadlocks;
+mod grammar;
+mod hash_locks;
+mod lock_rules;
+mod rig;
+mod token_locks;
