@@ -1,0 +1,96 @@
+package io.github.locksim.internal.redisson;
+
+import io.github.locksim.LockSimException;
+import io.github.locksim.internal.server.Control;
+import io.github.locksim.internal.time.Member;
+import io.github.locksim.internal.time.VirtualTime;
+import io.github.locksim.internal.time.Wait;
+import java.util.concurrent.TimeUnit;
+import org.redisson.Redisson;
+import org.redisson.RedissonShutdownException;
+import org.redisson.connection.ServiceManager;
+
+/** A Redisson client on virtual time. */
+final class Client implements Member {
+    final Redisson redisson;
+    final VirtualTime time;
+    final Timers timers;
+    final Hints hints;
+    final EventLoops loops;
+    private final ServiceManager services;
+    private volatile boolean isDead;
+
+    Client(Redisson redisson, VirtualTime time, Control control) {
+        this.redisson = redisson;
+        this.time = time;
+        services = redisson.getServiceManager();
+        if (services.isShuttingDown()) {
+            throw new LockSimException("This client has been shut down.");
+        }
+        if (Clients.isAttached(services.getTimer())) {
+            throw new LockSimException("This client is attached to another simulation.");
+        }
+        timers = new Timers(this, services.getTimer());
+        hints = new Hints(this, control, redisson.getId());
+        loops = new EventLoops(services.getGroup());
+    }
+
+    void takeOverTime() {
+        Clients.add(services.getTimer(), this);
+        timers.takeOver();
+    }
+
+    /** Null if it has none. */
+    String connectionName() {
+        return services.getConfig().getClientName();
+    }
+
+    String name() {
+        return connectionName() == null ? redisson.getId().substring(0, 8) : connectionName();
+    }
+
+    Wait newWait(long timeoutMillis) {
+        return new Wait(this, timeoutMillis, Thread.currentThread());
+    }
+
+    /** Stops it without a word to the server: no unlock, and no more renewals. */
+    void crash() {
+        if (isDead) {
+            return;
+        }
+        isDead = true;
+        services.close();
+        time.abandonWaits(this);
+        loops.resume();
+        redisson.shutdown(0, 0, TimeUnit.SECONDS);
+        time.timeline.cancelAll(this);
+    }
+
+    void discard() {
+        try {
+            crash();
+        } finally {
+            Clients.remove(services.getTimer());
+        }
+    }
+
+    @Override
+    public boolean isPaused() {
+        return loops.isPaused();
+    }
+
+    @Override
+    public boolean isDead() {
+        return isDead;
+    }
+
+    @Override
+    public RuntimeException deathNotice() {
+        return new RedissonShutdownException("The client " + name() + " has been stopped by locksim");
+    }
+
+    @Override
+    public long catchUp() {
+        return isDead || isPaused() || loops.group.isShuttingDown() ? 0 : loops.catchUp();
+    }
+}

@@ -1,0 +1,98 @@
+package io.github.locksim.internal.time;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** All that real time does to virtual time. It keeps tests from hanging where the harness cannot see. */
+final class Pacer implements AutoCloseable {
+    private static final long TICK_MILLIS = 10;
+    /** A timeout must not fire merely because a busy machine has not yet run the thread that set it. */
+    private static final Duration SLOW_THREAD = Duration.ofSeconds(1);
+    /** How long the test's thread may be parked beside a deadlock before it counts as hung. */
+    private static final Duration HUNG_AFTER = Duration.ofSeconds(1);
+
+    private final VirtualTime time;
+    private final ScheduledExecutorService ticks = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "locksim-pacer");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private volatile long followedNanos;
+    private volatile boolean followsRealTime;
+    private long testLastRanNanos = System.nanoTime();
+
+    Pacer(VirtualTime time) {
+        this.time = time;
+    }
+
+    void start() {
+        ticks.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    void followRealTime(boolean follow) {
+        followedNanos = System.nanoTime();
+        followsRealTime = follow;
+    }
+
+    boolean followsRealTime() {
+        return followsRealTime;
+    }
+
+    private void tick() {
+        try {
+            time.driver.tryToDrive(followsRealTime ? this::keepUp : this::endOverdueWaits);
+            watchForHang();
+        } catch (RuntimeException e) {
+            time.fail(new AssertionError("locksim can no longer move time: " + e.getMessage(), e));
+            ticks.shutdown();
+        }
+    }
+
+    private void keepUp() {
+        long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - followedNanos);
+        followedNanos += TimeUnit.MILLISECONDS.toNanos(millis);
+        time.driver.runUntil(time.timeline.now() + millis, time.driver.stillness::settleTraffic);
+    }
+
+    private void endOverdueWaits() {
+        List<Alarm> plumbing = overdue(Purpose.PLUMBING);
+        List<Alarm> waits = overdue(Purpose.WAIT);
+        if (plumbing.isEmpty() && waits.isEmpty()) {
+            return;
+        }
+        Stillness stillness = time.driver.stillness;
+        stillness.settleOrGiveUp(waits.isEmpty() ? Duration.ZERO : SLOW_THREAD);
+        plumbing.forEach(time.timeline::fire);
+        for (Alarm wait : waits) {
+            while (time.timeline.isPending(wait) && time.driver.step(wait.deadline())) {
+                stillness.settleOrGiveUp(Duration.ZERO);
+            }
+        }
+    }
+
+    private List<Alarm> overdue(Purpose purpose) {
+        long now = System.nanoTime();
+        return time.timeline.select(purpose, alarm -> now - alarm.realDeadline() >= 0);
+    }
+
+    private void watchForHang() {
+        Participant test = time.testThread();
+        if (!test.isParked() || test.wait != null || time.hasFailed()) {
+            testLastRanNanos = System.nanoTime();
+        } else if (System.nanoTime() - testLastRanNanos > HUNG_AFTER.toNanos()) {
+            testLastRanNanos = System.nanoTime();
+            time.deadlocks.undeclared().ifPresent(failure -> {
+                time.fail(failure);
+                test.thread.interrupt();
+            });
+        }
+    }
+
+    @Override
+    public void close() {
+        ticks.shutdownNow();
+    }
+}
