@@ -113,6 +113,5 @@ public final class VirtualTime implements AutoCloseable {
     @Override
     public void close() {
         pacer.close();
-        abandonWaits(wait -> true, new LockSimException("The simulation has ended."));
     }
 }
