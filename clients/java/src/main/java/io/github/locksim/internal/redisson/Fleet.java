@@ -116,6 +116,7 @@ public final class Fleet {
     }
 
     public void discardAll() {
+        clients.forEach(client -> client.hints.mute());
         clients.forEach(Client::discard);
     }
 

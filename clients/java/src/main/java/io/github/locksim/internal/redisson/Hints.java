@@ -125,6 +125,11 @@ final class Hints {
         }
     }
 
+    /** For when the server is about to end, or already has. */
+    void mute() {
+        hasDied = true;
+    }
+
     private void tell(long threadId, String... hint) {
         if (!hasDied) {
             control.act(Stream.concat(Stream.of("TELL", clientId + ":" + threadId), Stream.of(hint))

@@ -113,5 +113,6 @@ public final class VirtualTime implements AutoCloseable {
     @Override
     public void close() {
         pacer.close();
+        abandonWaits(wait -> wait.client == null, new LockSimException("The simulation has ended."));
     }
 }
