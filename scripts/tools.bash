@@ -3,6 +3,7 @@
 
 tools=$PWD/.tools
 PATH=$tools/redis/bin:$tools/jdk/bin:$tools/maven/bin:$PATH
+PATH=$tools/python/bin:$tools/go/bin:$tools/node/bin:$PATH
 
 # Where cargo leaves a profile's binaries.
 binaries_of() {
@@ -40,5 +41,31 @@ need_java() {
     if ! type -P mvn >/dev/null; then
         # Its one dependency is a JDK, and there is one by now.
         install_tool maven maven --no-deps
+    fi
+}
+
+# need_python DIRECTORY: a virtual environment with that directory's requirements, in $venv.
+need_python() {
+    if ! python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        install_tool python python=3.12
+    fi
+    venv=$tools/venv/$1
+    if [[ ! -x $venv/bin/pip ]]; then
+        python3 -m venv "$venv"
+    fi
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$1/requirements.txt"
+}
+
+need_go() {
+    # This fails if Go is older than the module asks for and cannot fetch a newer toolchain.
+    if ! go -C tests/go list -m >/dev/null 2>&1; then
+        install_tool go go-nocgo
+    fi
+}
+
+need_node() {
+    if ! node -e 'process.exit(Number(parseInt(process.versions.node) < 20))' 2>/dev/null ||
+        ! type -P npm >/dev/null; then
+        install_tool node nodejs=22
     fi
 }

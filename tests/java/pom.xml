@@ -7,12 +7,14 @@
   <groupId>locksim</groupId>
   <artifactId>redisson-tests</artifactId>
   <version>0.1.0</version>
-  <description>Runs unmodified Redisson against the locksim binary</description>
+  <description>Runs unmodified Redisson, Lettuce and Jedis against the locksim binary</description>
 
   <properties>
     <redisson.version>4.8.0</redisson.version>
     <!-- Tests of features that only recent releases have, or of behaviour that has changed. -->
     <release.sources>src/test/recent</release.sources>
+    <!-- Adds nothing unless a profile says otherwise. -->
+    <client.sources>${release.sources}</client.sources>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -89,6 +91,7 @@
             <configuration>
               <sources>
                 <source>${release.sources}</source>
+                <source>${client.sources}</source>
               </sources>
             </configuration>
           </execution>
@@ -153,6 +156,27 @@
       <properties>
         <release.sources>src/test/old</release.sources>
       </properties>
+    </profile>
+    <!-- Goes with the default Redisson, whose Netty is the one that Lettuce needs. -->
+    <profile>
+      <id>lettuce-and-jedis</id>
+      <properties>
+        <client.sources>src/test/clients</client.sources>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.lettuce</groupId>
+          <artifactId>lettuce-core</artifactId>
+          <version>7.9.0.RELEASE</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>redis.clients</groupId>
+          <artifactId>jedis</artifactId>
+          <version>8.0.2</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

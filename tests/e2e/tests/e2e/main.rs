@@ -12,6 +12,7 @@ mod failover;
 mod functions;
 mod migration;
 mod partitions;
+mod redis_rs;
 mod replication;
 mod routing;
 mod rules;

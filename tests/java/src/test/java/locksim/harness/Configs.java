@@ -20,7 +20,7 @@ public final class Configs {
             .setSubscriptionConnectionPoolSize(50)
             .setReadMode(ReadMode.MASTER)
             .setScanInterval(2000);
-        sim.nodes().forEach(node -> servers.addNodeAddress(url(node)));
+        sim.nodes().forEach(node -> servers.addNodeAddress(url(node.addr())));
         return config;
     }
 
@@ -33,7 +33,25 @@ public final class Configs {
 
     public static Config singleServer(Locksim sim) {
         Config config = new Config().setCodec(new JsonJacksonCodec());
-        withTimeoutsAndPassword(config.useSingleServer()).setAddress(url(sim.nodes().get(0)));
+        withTimeoutsAndPassword(config.useSingleServer()).setAddress(url(sim.nodes().get(0).addr()));
+        return config;
+    }
+
+    public static Config sentinel(Locksim sim) {
+        Config config = new Config();
+        var servers = withTimeoutsAndPassword(config.useSentinelServers())
+            .setMasterName("mymaster")
+            .setScanInterval(200)
+            .setRetryInterval(200);
+        sim.addresses("sentinel").forEach(address -> servers.addSentinelAddress(url(address)));
+        return config;
+    }
+
+    public static Config replicated(Locksim sim) {
+        Config config = new Config();
+        var servers =
+            withTimeoutsAndPassword(config.useReplicatedServers()).setScanInterval(200).setRetryInterval(200);
+        sim.nodes().forEach(node -> servers.addNodeAddress(url(node.addr())));
         return config;
     }
 
@@ -46,7 +64,7 @@ public final class Configs {
             .setPingConnectionInterval(1000);
     }
 
-    private static String url(Node node) {
-        return "redis://" + node.addr();
+    private static String url(String address) {
+        return "redis://" + address;
     }
 }

@@ -13,7 +13,7 @@ import org.redisson.config.Config;
 
 /** A {@code locksim serve} child process on free ports, and the clients connected to it. */
 public final class Locksim implements AutoCloseable {
-    static final String PASSWORD = "open-sesame";
+    public static final String PASSWORD = "open-sesame";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final List<RedissonClient> clients = new ArrayList<>();
@@ -22,8 +22,6 @@ public final class Locksim implements AutoCloseable {
 
     private Locksim(List<String> command) throws IOException {
         process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-        // Covers a run that is interrupted, or whose set-up fails, before close().
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
         String ready = process.inputReader().readLine();
         if (ready == null) {
             throw new IOException("it ended before it was ready");
@@ -32,9 +30,9 @@ public final class Locksim implements AutoCloseable {
     }
 
     public static Locksim serve(String... flags) {
-        String binary = System.getProperty("locksim.binary", "../../target/debug/locksim");
+        String binary = System.getenv().getOrDefault("LOCKSIM_BINARY", "../../target/debug/locksim");
         var command = new ArrayList<>(List.of(binary, "serve", "--port", "0", "--json"));
-        command.addAll(List.of("--password", PASSWORD));
+        command.addAll(List.of("--exit-with-stdin", "--password", PASSWORD));
         command.addAll(List.of(flags));
         try {
             return new Locksim(command);
@@ -43,9 +41,17 @@ public final class Locksim implements AutoCloseable {
         }
     }
 
-    /** Runs an action on the control port, and throws if it is refused. */
-    public String act(String action) {
-        return Resp.call(control, PASSWORD, "SIM " + action).get(0);
+    /** Runs actions, separated by semicolons, and returns the last answer. Throws if one is refused. */
+    public String act(String actions) {
+        String answer = null;
+        for (String action : actions.split(";")) {
+            answer = Resp.call(control, PASSWORD, "SIM " + action).get(0);
+        }
+        return answer;
+    }
+
+    public List<String> addresses(String role) {
+        return nodes().stream().filter(node -> node.role().equals(role)).map(Node::addr).toList();
     }
 
     public List<Node> nodes() {
