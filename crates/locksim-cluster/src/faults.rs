@@ -90,16 +90,32 @@ impl Cluster {
             self.hosts[node].faults = Faults::default();
             self.timers.rearm(&mut self.hosts[node].expiry, None, Timer::Expiry(node));
             self.forget_contacts(node);
-            self.set_process(node, Process::Running);
+            if self.process(node) == Process::Dead {
+                self.set_process(node, Process::Running);
+            }
         }
         self.reconcile();
+        self.resume_hung_nodes();
         self.finish_migrations();
+    }
+
+    /// A stopped process answers its waiting clients before it hears what it has missed, so a
+    /// master that was replaced meanwhile still takes their writes. The review is a timer, which
+    /// runs after those requests.
+    fn resume_hung_nodes(&mut self) {
+        for node in self.layout().nodes() {
+            if self.process(node) == Process::Hung {
+                self.set_process(node, Process::Running);
+                self.timers.rearm(&mut self.review, Some(self.now), Timer::Review);
+            }
+        }
     }
 
     /// Heals, then goes back to the first roles and settings with no data. The clock goes on, and
     /// clients keep their connections and scripts.
     pub fn reset(&mut self) {
         self.heal();
+        self.reconcile();
         let view = self.layout().first_view();
         for id in self.layout().nodes() {
             let was_master = self.hosts[id].link.is_none();

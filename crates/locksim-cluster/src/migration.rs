@@ -94,7 +94,8 @@ impl Cluster {
             outgoing.chain(view.importing.keys().map(move |&slot| (slot, node)))
         });
         for (slot, target) in open.collect::<Vec<_>>() {
-            // A failover may have replaced either end since.
+            // A failover may have replaced either end since, even one that does not know it yet.
+            self.reconcile();
             let target = self.hosts[target].master().unwrap_or(target);
             for node in self.layout().nodes() {
                 self.set_slot(node, slot, SlotState::Stable);

@@ -118,15 +118,17 @@ fn a_hung_node_takes_requests_and_answers_when_it_resumes() {
 }
 
 #[test]
-fn a_master_that_hangs_too_long_wakes_as_a_replica() {
+fn a_master_that_hangs_too_long_grants_what_was_waiting_and_then_loses_it() {
     let rig = Rig::cluster();
-    rig.apply("HANG n1");
     let mut client = rig.client("n1");
+    rig.apply("HANG n1");
     client.send_line("SET b v");
 
     rig.apply(&format!("{AWAIT_ELECTION}; HEAL"));
 
-    assert_eq!(client.read().to_string(), format!("-MOVED 3300 {}", rig.addr("n4")));
+    assert_eq!(client.read().to_string(), OK);
+    assert_eq!(rig.run("n1", "GET b"), "-MOVED 3300 n4");
+    assert_eq!(rig.run("n1", "READONLY; GET b"), "nil");
 }
 
 #[test]

@@ -62,10 +62,16 @@ fn a_blocked_client_follows_its_slot() {
 
 #[test]
 fn heal_finishes_a_migration_even_if_either_end_was_replaced() {
+    let faults = [
+        ("HEAL", "n2"),
+        ("FAILOVER n1", "n2"),
+        ("FAILOVER n2", "n5"),
+        ("HANG n2; ADVANCE 17s", "n5"),
+    ];
     for stage in ["begin", "keys"] {
-        for (failover, owner) in [("n3", "n2"), ("n1", "n2"), ("n2", "n5")] {
+        for (failover, owner) in faults {
             let rig = with_keys();
-            rig.apply(&format!("MIGRATE 3300 n2 {stage}; FAILOVER {failover}; HEAL"));
+            rig.apply(&format!("MIGRATE 3300 n2 {stage}; {failover}; HEAL"));
             assert_eq!(rig.run(owner, "MGET b {b}2"), r#"["v", "w"]"#, "{stage}, {failover}");
         }
     }

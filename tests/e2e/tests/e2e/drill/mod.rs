@@ -60,10 +60,14 @@ fn crash(drill: &mut Drill) {
 fn hang(drill: &mut Drill) {
     make_n3_slower_to_suspect(drill);
     drill.ask(1, "SET b v;WAIT 1 0");
+    let mut unlucky = drill.client(1);
+    unlucky.run("PING");
     drill.stage.hang(1);
+    unlucky.send_line("SET b lost");
     drill.watch(2, 1, "3300 n4");
 
     drill.stage.resume(1);
+    drill.note("SET b lost, sent while n1 hung", unlucky.read());
     drill.await_reply(2, "CLUSTER SLOTS", &drill.addr(1).port().to_string());
     rejoins_as_a_replica(drill);
 }
