@@ -2,10 +2,9 @@
 
 use locksim::{Role, Topology};
 use locksim_e2e::Rig;
-use locksim_test_support::wait_until;
 use redis::cluster::ClusterClient;
 use redis::sentinel::{SentinelClient, SentinelServerType};
-use redis::{ConnectionLike, ProtocolVersion, Script, TypedCommands};
+use redis::{AsyncTypedCommands, ProtocolVersion, Script, TypedCommands};
 
 const FAILOVERS: [&str; 2] = ["FAILOVER master:b", "KILL master:b; ADVANCE 17s"];
 
@@ -14,29 +13,25 @@ fn urls(rig: &Rig, role: Role) -> Vec<String> {
     nodes.map(|node| format!("redis://{}", node.addr)).collect()
 }
 
-fn releases(connection: &mut dyn ConnectionLike) -> bool {
-    let script = Script::new("return redis.call('getdel', KEYS[1])");
-    script.key("b").invoke::<String>(connection).is_ok_and(|holder| holder == "alice")
+fn release() -> Script {
+    Script::new("return redis.call('getdel', KEYS[1])")
 }
 
-#[test]
-fn a_cluster_connection_follows_a_failover() {
+/// The blocking cluster connection rereads the slots only on `MOVED`, which no dead node sends.
+#[tokio::test]
+async fn an_async_cluster_connection_follows_a_failover() {
     for protocol in [ProtocolVersion::RESP2, ProtocolVersion::RESP3] {
         for failover in FAILOVERS {
             let rig = Rig::cluster();
-            let client = ClusterClient::builder(urls(&rig, Role::Master)).use_protocol(protocol);
-            let mut connection = client
-                .max_retry_wait(20)
-                .min_retry_wait(1)
-                .build()
-                .unwrap()
-                .get_connection()
-                .unwrap();
-            assert!(connection.set_nx("b", "alice").unwrap());
+            let builder = ClusterClient::builder(urls(&rig, Role::Master)).use_protocol(protocol);
+            let client = builder.min_retry_wait(1).max_retry_wait(100).build().unwrap();
+            let mut connection = client.get_async_connection().await.unwrap();
+            assert!(AsyncTypedCommands::set_nx(&mut connection, "b", "alice").await.unwrap());
 
             rig.apply(failover);
 
-            wait_until("the lock is released on the new master", || releases(&mut connection));
+            let holder: String = release().key("b").invoke_async(&mut connection).await.unwrap();
+            assert_eq!(holder, "alice");
         }
     }
 }
@@ -58,7 +53,8 @@ fn a_sentinel_client_finds_the_new_master() {
 
         rig.apply(failover);
 
-        assert!(!releases(&mut first));
-        assert!(releases(&mut client.get_connection().unwrap()));
+        assert!(release().key("b").invoke::<String>(&mut first).is_err());
+        let mut second = client.get_connection().unwrap();
+        assert_eq!(release().key("b").invoke::<String>(&mut second).unwrap(), "alice");
     }
 }
