@@ -117,6 +117,19 @@ impl World {
         self.settle();
     }
 
+    /// Advances by `span`, but stops as soon as a client has something to react to. A harness calls it
+    /// for every timer of its clients, so it stays out of the history.
+    pub(crate) fn step(&mut self, span: Millis) -> Result<Millis, ActionError> {
+        self.clock.advance(span)?;
+        self.prepare_wake_ups();
+        let goal = std::mem::replace(&mut self.clock.horizon, self.cluster.now());
+        let before = self.outbox.news_for_clients();
+        while self.now() < goal && self.outbox.news_for_clients() == before {
+            self.run_until(self.cluster.next_deadline().map_or(goal, |next| next.min(goal)));
+        }
+        Ok(self.now())
+    }
+
     /// Replication that would have arrived within the timeout does, so `WAIT` tells the truth.
     fn time_out_in_real_time(&mut self, id: ClientId) {
         let connection = &self.connections[&id];

@@ -37,6 +37,13 @@ pub(crate) struct Outbox {
     pub log: Vec<Event>,
 }
 
+impl Outbox {
+    /// A count that grows when a connection is written to or closed, or a port changes.
+    pub fn news_for_clients(&self) -> usize {
+        self.ports.len() + self.closed.len() + self.pending.len()
+    }
+}
+
 impl World {
     /// Hands over all output. Ports change and connections close first, so that whoever reads an
     /// action's `OK` finds it done.

@@ -17,6 +17,7 @@ impl World {
             Action::Verify => Answer::Findings(self.verify()),
             Action::Stats => Answer::Stats(self.observer.stats(&self.cluster)),
             Action::Await(condition) => self.check(&condition)?,
+            Action::Step(span) => Answer::Time(self.step(span)?),
             // A harness tells of every operation, which would drown the log.
             Action::Tell { owner, fact } if fact != Fact::Died => {
                 self.observer.tell(&owner, fact, &self.cluster);

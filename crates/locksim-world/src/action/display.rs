@@ -21,7 +21,7 @@ impl Display for Action {
                 write!(f, "{verb} {} ", Quoted(owner)).and_then(|()| write_fact(f, fact))
             }
             Self::Observe(scope) => write!(f, "{verb} ").and_then(|()| write_scope(f, scope)),
-            Self::Advance(span) => write!(f, "{verb} {}", Span(*span)),
+            Self::Advance(span) | Self::Step(span) => write!(f, "{verb} {}", Span(*span)),
             Self::Clock(mode) => write!(f, "{verb} {mode}"),
             Self::Skew(node, by) => {
                 write!(f, "{verb} {node} {}{}", flag(&(*by >= 0), "+"), Span(*by))

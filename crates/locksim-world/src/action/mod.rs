@@ -25,6 +25,7 @@ use crate::ClockMode;
 pub enum Action {
     Now,
     Advance(Millis),
+    Step(Millis),
     Clock(ClockMode),
     Skew(NodeRef, Millis),
     Failover { master: NodeRef, to: Option<NodeRef>, force: bool },

@@ -39,6 +39,7 @@ impl Action {
         Ok(match verb {
             Verb::Now => Self::Now,
             Verb::Advance => Self::Advance(words.span()?),
+            Verb::Step => Self::Step(words.span()?),
             Verb::Clock => Self::Clock(words.choice("clock", ClockMode::VARIANTS)?),
             Verb::Skew => Self::Skew(node(words)?, offset(words)?),
             Verb::Failover => {
@@ -107,7 +108,7 @@ impl Verb {
                 " OWNER NAME TEXT|AT TEXT|WAITS KEY forever|DURATION|STOPS|RENEWS KEY|DIED"
             }
             Self::Observe => " ON|OFF|INCLUDE GLOB|EXCLUDE GLOB",
-            Self::Advance => " DURATION",
+            Self::Advance | Self::Step => " DURATION",
             Self::Clock => " real|manual",
             Self::Skew => " NODE +DURATION|-DURATION",
             Self::Failover => " NODE [TO NODE] [FORCE]",

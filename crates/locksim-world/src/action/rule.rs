@@ -92,6 +92,7 @@ impl Rule {
         };
         let cause = match (&self.effect, self.trigger, self.timing) {
             (Act(action), ..) if action.is_query() => "a rule has nobody to give an answer to",
+            (Act(Action::Step(_)), ..) => "a rule moves the clock with ADVANCE",
             (Error(_) | DropRequest | DropReply | DelayRequest(_), Trigger::Message, _) => {
                 "a message takes drop, delay-reply, cut or an action"
             }

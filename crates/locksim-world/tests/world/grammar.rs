@@ -2,7 +2,7 @@ use locksim_world::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const WORDS: &str = "now advance clock manual skew failover to force kill restart empty hang partition \
+const WORDS: &str = "now advance step clock manual skew failover to force kill restart empty hang partition \
     lag hold unlink migrate keys cut blackhole new on before after do key client node nth times always \
     acquire message set error drop drop-reply delay-request await held within tell waits forever name \
     observe include history n1 master:k replica:{a} key:k name:x id:3 owner:o all 2 16384 1.5s -5s 90m";

@@ -6,4 +6,5 @@ mod grammar;
 mod hash_locks;
 mod lock_rules;
 mod rig;
+mod stepping;
 mod token_locks;

@@ -1,0 +1,34 @@
+use locksim_world::*;
+
+use crate::rig::Rig;
+
+#[test]
+fn a_step_stops_where_a_client_is_answered() {
+    let mut rig = Rig::cluster();
+    let start = rig.world.now();
+    rig.run("cache", "set quiet 1 px 100");
+    rig.act("lag master:k 250ms");
+    rig.run("app", "set k 1");
+    assert_eq!(rig.run_on("app", rig.master_of("k"), "wait 1 1000"), "");
+
+    assert_eq!(rig.try_act("step 10s"), Ok(Answer::Time(start + 250)));
+    assert_eq!(rig.read("app", rig.master_of("k")), ":1");
+    assert_eq!(rig.try_act("step 10s"), Ok(Answer::Time(start + 10_250)));
+}
+
+#[test]
+fn a_step_wakes_a_sleeping_waiter() {
+    let mut rig = Rig::cluster();
+    let start = rig.world.now();
+    rig.lock("a:1", "k");
+    rig.wait_for("b:1", "k");
+
+    assert_eq!(rig.try_act("step 20s"), Ok(Answer::Time(start + 20_000)));
+    assert_eq!(rig.try_act("step 20s"), Ok(Answer::Time(start + 30_000)));
+    assert!(rig.read("b:1 listener", rig.master_of("k")).contains("smessage"));
+}
+
+#[test]
+fn a_rule_cannot_step() {
+    assert!("on set do step 1s".parse::<Action>().is_err());
+}
