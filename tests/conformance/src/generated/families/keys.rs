@@ -19,5 +19,13 @@ pub(super) const FAMILY: Family = Family {
         unordered("KEYS <pattern>"),
         unordered("SCAN 0 COUNT 1000 [MATCH <pattern>] [TYPE (string|HASH|zset|none)]").intact(),
         shaped("RANDOMKEY"),
+        exact("SWAPDB <database> <database>"),
+        exact("OBJECT ENCODING ({b}hash1|{b}set1|{b}zset1|{b}missing)"),
+        exact(
+            "EVAL 'return redis.call(\"RESTORE\", KEYS[2], ARGV[1], \
+             redis.call(\"DUMP\", KEYS[1]) or \"\", unpack(ARGV, 2))' \
+             2 <key> <key> (0|-1|<millis>) [REPLACE] [ABSTTL] [IDLETIME <count>] [FREQ <count>]",
+        )
+        .intact(),
     ],
 };

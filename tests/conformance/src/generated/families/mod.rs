@@ -1,25 +1,37 @@
 //! What to generate, a file per family. Keys share the tag `{b}`, so that they share a slot.
 
+mod bitmaps;
 mod connection;
+mod field_expiry;
+mod geo;
 mod hashes;
+mod hyperloglog;
 mod keys;
 mod lists;
 mod messages;
 mod sets;
+mod sort;
 mod sorted_sets;
+mod streams;
 mod strings;
 mod transactions;
 
 use super::form::Family;
 
 pub(super) const ALL: &[Family] = &[
+    bitmaps::FAMILY,
     connection::FAMILY,
+    field_expiry::FAMILY,
+    geo::FAMILY,
     hashes::FAMILY,
+    hyperloglog::FAMILY,
     keys::FAMILY,
     lists::FAMILY,
     messages::FAMILY,
     sets::FAMILY,
+    sort::FAMILY,
     sorted_sets::FAMILY,
+    streams::FAMILY,
     strings::FAMILY,
     transactions::FAMILY,
 ];

@@ -6,6 +6,7 @@ pub(super) const FAMILY: Family = Family {
     reader: exact("GET"),
     terms: &[
         ("condition", "NX|XX|IFEQ (<value>|hello)|IFNE (<value>|hello)"),
+        ("bounded", "[SATURATE] [<expiry>|PERSIST] [ENX]"),
         ("digest", "(IFDEQ|IFDNE) (9555e8555c62dcfd|9555E8555C62DCFD|0000000000000000)"),
     ],
     forms: &[
@@ -24,6 +25,9 @@ pub(super) const FAMILY: Family = Family {
         exact("MSETEX #(<key> <value>) [NX|XX] [EX <seconds>|PX <millis>|EXAT 4500000001|KEEPTTL]"),
         exact("(INCRBY|DECRBY) <key> <integer>"),
         exact("INCRBYFLOAT <key> <float>"),
+        exact("INCREX <key> [BYINT <integer>] [LBOUND <integer>] [UBOUND <integer>] <bounded>"),
+        exact("INCREX <key> BYFLOAT <float> [LBOUND <float>] [UBOUND <float>] <bounded>"),
+        exact("LCS <key> <key> [LEN] [IDX] [MINMATCHLEN <count>] [WITHMATCHLEN]"),
         exact("(GETRANGE|SUBSTR) <key> <index> <index>"),
         exact("SETRANGE <key> <index> <value>"),
     ],
