@@ -52,6 +52,12 @@ impl<'a> Args<'a> {
         number.filter(|&number| number >= least).ok_or(Error::new(error))
     }
 
+    /// A positive integer that fits a C `int`; `error` answers anything else.
+    pub fn small_count(&mut self, error: &'static str) -> Result<usize> {
+        let count = self.at_least(1, error)?;
+        i32::try_from(count).and(Ok(count)).map_err(|_| Error::new(error))
+    }
+
     pub fn int_between(&mut self, least: i64, most: i64) -> Result<i64> {
         let number = self.int()?;
         if (least..=most).contains(&number) {

@@ -184,6 +184,12 @@ impl Node {
         }
     }
 
+    /// How many keys have a waiter whom their removal would wake.
+    pub(crate) fn keys_awaited_by_groups(&self) -> usize {
+        let for_group = |id: &ClientId| self.stream_wait(*id).is_some_and(StreamWait::is_for_group);
+        self.key_waiters.all().filter(|(.., ids)| ids.iter().any(for_group)).count()
+    }
+
     fn stream_wait(&self, id: ClientId) -> Option<&StreamWait> {
         match self.awaited_by(id)? {
             Awaited::Keys { wanted: Wanted::Entries(wait), .. } => Some(wait),

@@ -132,6 +132,13 @@ impl Keyspace {
         self.field_deadlines.due(now).next().cloned()
     }
 
+    /// The shard of each hash that has a field with a deadline.
+    pub(crate) fn expiring_hashes(&self) -> impl Iterator<Item = Shard> {
+        self.field_deadlines.iter().filter_map(|(_, (shard, key))| {
+            self.get(*shard, key)?.value.next_field_deadline().and(Some(*shard))
+        })
+    }
+
     /// Of a key or of a field.
     pub(crate) fn next_deadline(&self) -> Option<Millis> {
         let of_key = self.deadlines.first().map(|&(deadline, ..)| deadline);

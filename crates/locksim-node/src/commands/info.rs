@@ -76,7 +76,8 @@ fn clients(cx: &Context, report: &mut Report) {
         .field("pubsub_clients", clients().filter(|client| client.is_subscriber()).count())
         .field("watching_clients", clients().filter(|client| !client.watched.is_empty()).count())
         .field("total_watched_keys", cx.node.watchers.all().count())
-        .field("total_blocking_keys", cx.node.key_waiters.all().count());
+        .field("total_blocking_keys", cx.node.key_waiters.all().count())
+        .field("total_blocking_keys_on_nokey", cx.node.keys_awaited_by_groups());
 }
 
 fn memory(cx: &Context, report: &mut Report) {
@@ -156,6 +157,7 @@ fn keyspace(cx: &Context, report: &mut Report) {
         keys: usize,
         expires: i128,
         ttl: i128,
+        hashes: usize,
     }
     let database = |shard: Shard| if cx.in_cluster() { 0 } else { shard };
     let mut databases: BTreeMap<Shard, Totals> = BTreeMap::new();
@@ -167,11 +169,14 @@ fn keyspace(cx: &Context, report: &mut Report) {
         totals.expires += 1;
         totals.ttl += i128::from((deadline - cx.now).max(0));
     }
-    for (index, Totals { keys, expires, ttl }) in databases {
+    for shard in cx.node.keyspace.expiring_hashes() {
+        databases.entry(database(shard)).or_default().hashes += 1;
+    }
+    for (index, Totals { keys, expires, ttl, hashes }) in databases {
         let average = ttl.checked_div(expires).unwrap_or(0);
         report.field(
             format_args!("db{index}"),
-            format_args!("keys={keys},expires={expires},avg_ttl={average},subexpiry=0"),
+            format_args!("keys={keys},expires={expires},avg_ttl={average},subexpiry={hashes}"),
         );
     }
 }

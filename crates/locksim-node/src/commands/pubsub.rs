@@ -9,7 +9,7 @@ pub(super) fn commands() -> Vec<Command> {
     let query = F::PUBSUB | F::LOADING | F::STALE;
     let leave = query | F::NOSCRIPT | F::SUBSCRIBER;
     let join = leave | F::DENYOOM;
-    let send = query | F::FAST | F::PUBLISHES;
+    let send = query | F::FAST | F::MAY_REPLICATE;
     let none = Keys::NONE;
     let queries = vec![
         command("pubsub|channels", -2, query, none, |cx, args| channels(cx, args, Channel)),

@@ -22,8 +22,8 @@ bitflags::bitflags! {
 
         /// In the ACL category `@dangerous`.
         const DANGEROUS = 1 << 24;
-        /// Reaches other nodes without writing a key, so a read-only script may not call it.
-        const PUBLISHES = 1 << 25;
+        /// Reaches other nodes though it is no write, so a read-only script may not call it.
+        const MAY_REPLICATE = 1 << 25;
         /// Runs at once inside `MULTI`.
         const NEVER_QUEUED = 1 << 26;
         /// Allowed to a RESP2 client with subscriptions.

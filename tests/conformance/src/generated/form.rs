@@ -75,6 +75,10 @@ impl Likeness {
             (Self::Near(_), Frame::Array(a), Frame::Array(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.holds(a, b))
             }
+            (Self::Near(_), Frame::Map(a), Frame::Map(b)) => {
+                a.len() == b.len()
+                    && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && self.holds(&a.1, &b.1))
+            }
             _ => false,
         }
     }

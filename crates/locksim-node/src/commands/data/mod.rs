@@ -9,6 +9,7 @@ mod hashes;
 mod hyperloglog;
 mod keys;
 mod lists;
+mod memory;
 mod objects;
 mod popping;
 mod ranks;
@@ -38,6 +39,7 @@ mod prelude {
     pub(super) const GROW: F = WRITE.union(F::DENYOOM);
     pub(super) const FAST_GROW: F = GROW.union(F::FAST);
 
+    pub(super) const AFTER_SUBCOMMAND: Keys = Keys::range(2, 2, 1);
     pub(super) const TWO_KEYS: Keys = Keys::range(1, 2, 1);
 
     pub(super) const VARIES: &str = "nondeterministic_output";
@@ -65,6 +67,7 @@ pub(super) fn families() -> Vec<(&'static str, Vec<Command>)> {
         ("hyperloglog", hyperloglog::commands()),
         ("geo", geo::commands()),
         ("stream", streams::commands()),
+        ("", memory::commands()),
         ("list", lists::commands()),
         ("list", lists::ends::commands()),
         ("set", sets::commands()),

@@ -15,7 +15,7 @@ use crate::value::{Limits, List, Value};
 const DUMP_HEADER: &[u8] = b"locksim\x01";
 
 pub(super) fn commands() -> Vec<Command> {
-    let query = |name, handler| command(name, 3, READ, Keys::range(2, 2, 1), handler).tips(VARIES);
+    let query = |name, handler| command(name, 3, READ, AFTER_SUBCOMMAND, handler).tips(VARIES);
     let queries = vec![
         query("object|encoding", |cx, args| {
             inspect(cx, args, |entry| Ok(Reply::bulk(encoding(&entry.value, &cx.limits()))))

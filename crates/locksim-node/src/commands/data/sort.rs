@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::float::parse_bound;
+use super::float::parse_double;
 use super::prelude::*;
 use crate::context::Origin;
 use crate::errors::WRONG_TYPE;
@@ -106,9 +106,9 @@ impl<'a> Query<'a> {
             if self.alphabetic {
                 return Ok(((0.0, text), element));
             }
-            let score = text.map_or(Some(0.0), parse_bound);
-            let score =
-                score.ok_or(Error::new("ERR One or more scores can't be converted into double"))?;
+            let score = text.map_or(Ok(0.0), parse_double);
+            let score = score
+                .map_err(|_| Error::new("ERR One or more scores can't be converted into double"))?;
             Ok(((score, Some(element)), element))
         };
         let mut rows = elements.map(weigh).collect::<Result<Vec<_>>>()?;

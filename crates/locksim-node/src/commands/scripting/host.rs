@@ -49,7 +49,7 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
         if command.flags.contains(F::NOSCRIPT) {
             return Err(Error::new("ERR This Redis command is not allowed from script"));
         }
-        if self.read_only && command.flags.intersects(F::WRITE | F::PUBLISHES) {
+        if self.read_only && command.flags.intersects(F::WRITE | F::MAY_REPLICATE) {
             return Err(Error::new("ERR Write commands are not allowed from read-only scripts."));
         }
         if command.flags.contains(F::WRITE)

@@ -50,8 +50,8 @@ impl Entries {
         self.len
     }
 
-    pub fn block_count(&self) -> usize {
-        self.blocks.len()
+    pub fn block_ids(&self) -> impl Iterator<Item = Id> {
+        self.blocks.keys().copied()
     }
 
     pub fn first(&self) -> Option<&Entry> {

@@ -21,7 +21,7 @@ impl Id {
         self.number().checked_sub(1).map(Self::numbered)
     }
 
-    fn number(self) -> u128 {
+    pub fn number(self) -> u128 {
         u128::from(self.millis) << 64 | u128::from(self.sequence)
     }
 

@@ -3,6 +3,7 @@ use crate::generated::form::{Family, exact, near};
 pub(super) const FAMILY: Family = Family {
     keys: &["{b}stream1", "{b}stream1", "{b}stream2"],
     setup: &[
+        "CONFIG SET stream-node-max-entries 2",
         "XADD {b}stream1 1 f 1",
         "XADD {b}stream1 2 f 2",
         "XADD {b}stream1 2-1 g 3",

@@ -17,7 +17,11 @@ pub(super) struct Point {
 
 impl Point {
     pub fn from_score(score: f64) -> Self {
-        let bits = score as u64;
+        // A score that is no place's is read as x86-64 converts it for Redis.
+        let bits = match score {
+            ..0.0 => (score as i64).cast_unsigned(),
+            _ => u64::try_from(score as u128).unwrap_or(0),
+        };
         let cell = Cell { column: gather(bits >> 1), row: gather(bits), level: FINEST };
         let middle = |span: Range<f64>, most: f64| span.start.midpoint(span.end).clamp(-most, most);
         Self {

@@ -106,7 +106,7 @@ fn read_conditions<'a>(args: Args<'a>) -> Result<(Conditions, &'a [&'a [u8]])> {
                 "ERR FIELDS requires at least numfields and one field argument",
             ));
         }
-        let count = args.at_least(1, "ERR Parameter `numFields` should be greater than 0")?;
+        let count = args.small_count("ERR Parameter `numFields` should be greater than 0")?;
         Ok(args.take(count))
     };
     let mut conditions = Conditions::default();

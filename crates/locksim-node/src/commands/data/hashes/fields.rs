@@ -69,9 +69,8 @@ impl<'a> Options<'a> {
             if args.is_empty() {
                 return Err(wrong_arity(cx.command.name));
             }
-            let count = args.int_between(1, i32::MAX.into());
-            let count = count.map_err(|_| Error::new("ERR invalid number of fields"))?;
-            Ok(args.take(count as usize * (1 + usize::from(with_values))))
+            let count = args.small_count("ERR invalid number of fields")?;
+            Ok(args.take(count * (1 + usize::from(with_values))))
         };
         let mut options = Self::default();
         let option = |name: &[u8], args: &mut Args| options.accept(cx, name, args, with_values);

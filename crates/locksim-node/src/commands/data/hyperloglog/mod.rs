@@ -12,7 +12,7 @@ use crate::context::Origin;
 pub(super) fn commands() -> Vec<Command> {
     vec![
         command("pfadd", -2, FAST_GROW, Keys::ONE, add),
-        command("pfcount", -2, READ, Keys::ALL, count),
+        command("pfcount", -2, READ | F::MAY_REPLICATE, Keys::ALL, count),
         command("pfmerge", -2, GROW, Keys::ALL, merge),
     ]
 }

@@ -1,6 +1,6 @@
 //! `XGROUP`.
 
-use super::{AFTER_SUBCOMMAND, Member, find_group, ids, open_group, unknown_group};
+use super::{Member, find_group, ids, open_group, unknown_group};
 use crate::commands::data::prelude::*;
 use crate::errors::MISUSED_SUBCOMMAND;
 use crate::value::stream::{Group, Id, Ledger, Stream};

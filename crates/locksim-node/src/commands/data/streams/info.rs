@@ -1,7 +1,7 @@
 //! `XINFO`.
 
 use super::ids::{show, show_entry};
-use super::{AFTER_SUBCOMMAND, unknown_group};
+use super::unknown_group;
 use crate::commands::data::prelude::*;
 use crate::errors::{MISUSED_SUBCOMMAND, NO_SUCH_KEY};
 use crate::value::stream::{Consumer, Group, Id, Pending, Stream};
@@ -58,12 +58,24 @@ fn consumers(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::Array(rows.collect()))
 }
 
+/// The size of the compressed trie in which Redis would keep these keys, from `depth` down.
+fn tree_nodes(keys: &[[u8; 16]], depth: usize) -> usize {
+    let Some((first, last)) = keys.first().zip(keys.last()).filter(|_| depth < 16) else {
+        return 1;
+    };
+    1 + match first.iter().zip(last).take_while(|(a, b)| a == b).count() {
+        shared if shared > depth => tree_nodes(keys, shared),
+        _ => keys.chunk_by(|a, b| a[depth] == b[depth]).map(|run| tree_nodes(run, depth + 1)).sum(),
+    }
+}
+
 fn summary(stream: &Stream, now: Millis) -> Fields {
     let Stream { entries, ledger, receipts, .. } = stream;
+    let blocks: Vec<_> = entries.block_ids().map(|id| id.number().to_be_bytes()).collect();
     vec![
         ("length", Reply::count(entries.len())),
-        ("radix-tree-keys", Reply::count(entries.block_count())),
-        ("radix-tree-nodes", Reply::count(entries.block_count() + 1)),
+        ("radix-tree-keys", Reply::count(blocks.len())),
+        ("radix-tree-nodes", Reply::count(tree_nodes(&blocks, 0))),
         ("last-generated-id", show(ledger.last_id)),
         ("max-deleted-entry-id", show(ledger.max_deleted)),
         ("entries-added", Reply::Int(ledger.added)),

@@ -49,8 +49,6 @@ pub(super) fn commands() -> Vec<Command> {
     ]
 }
 
-const AFTER_SUBCOMMAND: Keys = Keys::range(2, 2, 1);
-
 fn range(cx: &Context, mut args: Args, reversed: bool) -> Result<Reply> {
     let (key, from, to) = (args.word()?, args.word()?, args.word()?);
     let (first, last) = if reversed { (to, from) } else { (from, to) };

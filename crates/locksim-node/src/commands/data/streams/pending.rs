@@ -40,7 +40,7 @@ impl Refusal {
             match (option.folded(), args.len()) {
                 (b"force", _) => force = true,
                 (b"ids", 1..) => {
-                    let count = args.at_least(1, "ERR numids must be a positive integer")?;
+                    let count = args.small_count("ERR numids must be a positive integer")?;
                     let mismatch = Error::new("ERR number of IDs doesn't match numids");
                     texts = Some(args.take(count).ok_or(mismatch)?);
                 }

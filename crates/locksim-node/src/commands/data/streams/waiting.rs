@@ -55,6 +55,10 @@ fn head(name: &str, options: &Options) -> Vec<Vec<u8>> {
 }
 
 impl StreamWait {
+    pub fn is_for_group(&self) -> bool {
+        self.group.is_some()
+    }
+
     fn next_claim(&self, stream: &Stream) -> Option<Millis> {
         let (min_idle, group) = (self.min_idle?, stream.groups.get(self.group.as_ref()?)?);
         let (_, pending) = group.oldest().find(|&(id, _)| stream.entries.get(id).is_some())?;

@@ -30,7 +30,13 @@ impl<'a> Options<'a> {
             let open = options.expiry.is_none() && !options.persist;
             match option.folded() {
                 name @ (b"byint" | b"byfloat") if options.increment.is_none() => {
-                    options.increment = Some((name == b"byfloat", args.word()?));
+                    let (is_float, text) = (name == b"byfloat", args.word()?);
+                    if is_float {
+                        _ = read_increment::<LongDouble>(text)?;
+                    } else {
+                        _ = read_increment::<i128>(text)?;
+                    }
+                    options.increment = Some((is_float, text));
                 }
                 b"lbound" if options.lower.is_none() => options.lower = Some(args.word()?),
                 b"ubound" if options.upper.is_none() => options.upper = Some(args.word()?),
@@ -50,11 +56,7 @@ impl<'a> Options<'a> {
 
     /// The increment and the two bounds.
     fn numbers<N: Number>(&self) -> Result<[N; 3]> {
-        let read = |name, text| N::parse(text).ok_or_else(|| format!("ERR {name} is {}", N::FLAW));
-        let increment = read("Increment", self.increment.map_or(b"1", |(_, text)| text))?;
-        if increment.is_infinite() {
-            return Err(Error::new("ERR BYFLOAT increment cannot be Infinity"));
-        }
+        let increment = read_increment(self.increment.map_or(b"1", |(_, text)| text))?;
         let lower = self.lower.map_or(Ok(N::limits().0), |text| read("LBOUND", text))?;
         let upper = self.upper.map_or(Ok(N::limits().1), |text| read("UBOUND", text))?;
         if lower > upper {
@@ -69,6 +71,15 @@ impl<'a> Options<'a> {
         }
         self.expiry.map(|(form, amount)| form.positive_deadline(cx, amount)).transpose()
     }
+}
+
+fn read<N: Number>(name: &str, text: &[u8]) -> Result<N> {
+    N::parse(text).ok_or_else(|| format!("ERR {name} is {}", N::FLAW).into())
+}
+
+fn read_increment<N: Number>(text: &[u8]) -> Result<N> {
+    let finite = Some(read::<N>("Increment", text)?).filter(|number| !number.is_infinite());
+    finite.ok_or(Error::new("ERR BYFLOAT increment cannot be Infinity"))
 }
 
 /// A type with room beyond its limits, so that a sum can be compared with them.

@@ -117,9 +117,8 @@ fn set_all_if_absent(cx: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn set_counted(cx: &mut Context, mut args: Args) -> Result<Reply> {
-    let count = args.int_between(1, i32::MAX.into());
-    let count = count.map_err(|_| Error::new("ERR invalid numkeys value"))?;
-    let words = args.take(2 * count as usize);
+    let count = args.small_count("ERR invalid numkeys value")?;
+    let words = args.take(2 * count);
     let words = words.ok_or(Error::new("ERR wrong number of key-value pairs"))?;
     set_all(cx, words.as_chunks().0, &Options::read(args, Grammar::MSetEx)?).map(Reply::count)
 }
