@@ -36,9 +36,14 @@ pub(super) struct EventLoop {
     congested: Vec<NodeId>,
 }
 
+/// Taken before the loop's thread starts, or the clock would lag wall time by that delay for good.
+pub(super) fn start_time() -> Instant {
+    Instant::now()
+}
+
 impl EventLoop {
-    pub fn new(world: World, poll: Poll, ports: Vec<Port>, log: Log) -> Self {
-        let (started, buffer) = (Instant::now(), vec![0; READ_BYTES]);
+    pub fn new(world: World, poll: Poll, ports: Vec<Port>, log: Log, started: Instant) -> Self {
+        let buffer = vec![0; READ_BYTES];
         let (peers, readable, congested) = Default::default();
         Self { world, poll, ports, peers, log, started, buffer, readable, congested }
     }

@@ -41,7 +41,9 @@ impl Shell {
         }
         let (jobs, inbox) = mpsc::channel();
         let thread = std::thread::Builder::new().name("locksim".to_owned()).stack_size(STACK_BYTES);
-        let thread = thread.spawn(move || EventLoop::new(build(), poll, ports, log).run(&inbox))?;
+        let started = event_loop::start_time();
+        let thread =
+            thread.spawn(move || EventLoop::new(build(), poll, ports, log, started).run(&inbox))?;
         Ok(Self { jobs, waker, thread: Some(thread) })
     }
 
