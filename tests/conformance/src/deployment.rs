@@ -8,11 +8,9 @@ use locksim::{Sim, Topology};
 use locksim_test_support::{Client, RedisCluster, RedisServer};
 
 const NODE_TIMEOUT: Duration = Duration::from_secs(15);
-const REDIS_SETTINGS: [(&str, &str); 2] = [
+const REDIS_SETTINGS: [(&str, &str); 1] = [
     // Redis notices a blocked client's timeout on its next tick, by default up to 100 ms late.
     ("hz", "500"),
-    // A longer value would turn a hash into a table, whose order changes from run to run.
-    ("hash-max-listpack-value", "65536"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

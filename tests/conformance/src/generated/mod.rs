@@ -2,6 +2,7 @@
 
 mod families;
 mod form;
+mod replication;
 mod sequence;
 mod session;
 mod syntax;
@@ -15,6 +16,7 @@ use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 use crate::{Layout, Protocol, Server};
 use form::Likeness;
+pub use replication::compare_with_replica;
 use sequence::Request;
 use session::{Answer, Session};
 

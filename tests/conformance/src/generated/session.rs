@@ -13,7 +13,7 @@ pub(super) struct Session {
     names: NodeNames,
     /// A reply failed to come, so later ones cannot be matched with their requests.
     pub is_lost: bool,
-    _deployment: Deployment,
+    pub deployment: Deployment,
 }
 
 /// A request's reply, and the messages that came before it.
@@ -27,7 +27,7 @@ impl Session {
     pub fn start(server: Server, layout: &Layout, protocol: Protocol) -> Self {
         let deployment = Deployment::start(server, layout);
         let (client, names) = (deployment.inspector(0), NodeNames::of(&deployment));
-        Self { client, protocol, names, is_lost: false, _deployment: deployment }
+        Self { client, protocol, names, is_lost: false, deployment }
     }
 
     /// Puts the connection and the data back to their first state, and sends all the requests.

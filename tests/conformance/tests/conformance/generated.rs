@@ -26,3 +26,10 @@ fn ten_thousand_sequences_agree_under_resp3() {
 fn a_thousand_sequences_agree_in_a_cluster() {
     compare(true, Protocol::Resp3, 3, 1_000);
 }
+
+#[test]
+fn a_replica_holds_what_its_master_does_after_any_sequence() {
+    if let Err(difference) = generated::compare_with_replica(4, 1_000) {
+        panic!("{difference}");
+    }
+}

@@ -2,7 +2,11 @@ use crate::generated::form::{Family, exact, shaped};
 
 pub(super) const FAMILY: Family = Family {
     keys: &["{b}hash1", "{b}hash2"],
-    setup: &["HSET {b}hash1 b 1 a text 1 2.5"],
+    setup: &[
+        // A longer value would turn a hash into a table, whose order changes from run to run.
+        "CONFIG SET hash-max-listpack-value 65536",
+        "HSET {b}hash1 b 1 a text 1 2.5",
+    ],
     reader: exact("HGETALL"),
     terms: &[],
     forms: &[

@@ -39,6 +39,11 @@ impl Field {
         Ok(Self { signed, width, offset })
     }
 
+    /// Whether the way from `value` to a narrow signed field's maximum exceeds 64 bits.
+    fn is_too_far(&self, value: i64) -> bool {
+        self.width < 64 && (i64::MAX >> (64 - self.width)).checked_sub(value).is_none()
+    }
+
     fn fit(&self, value: i128, overflow: Overflow) -> Option<i128> {
         let values = 1 << self.width;
         let least = if self.signed { -values / 2 } else { 0 };
@@ -82,7 +87,10 @@ impl Step {
         let wanted = match self.change {
             None => return Some(old),
             Some(Change::Add(amount)) => old + i128::from(amount),
-            Some(Change::Set(value)) if self.field.signed => value.into(),
+            // Redis's range check overflows on the very lowest values, and takes them for too high.
+            Some(Change::Set(value)) if self.field.signed && !self.field.is_too_far(value) => {
+                value.into()
+            }
             Some(Change::Set(value)) => value.cast_unsigned().into(),
         };
         let new = self.field.fit(wanted, self.overflow)?;
