@@ -16,6 +16,8 @@ pub(crate) struct Keys {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Marked {
     SortTarget,
+    /// Those that `SORT_RO` forms from patterns, which no request lists.
+    Unlisted,
     GeoTarget,
     Streams,
     /// They take the place of the one key, which is then empty.

@@ -12,10 +12,9 @@ use crate::table::Marked;
 use crate::value::{Hash, List, Value};
 
 pub(super) fn commands() -> Vec<Command> {
-    let keys = Keys::ONE.marked(Marked::SortTarget);
     vec![
-        command("sort", -2, GROW | F::DANGEROUS, keys, sort),
-        command("sort_ro", -2, READ | F::DANGEROUS, keys, sort),
+        command("sort", -2, GROW | F::DANGEROUS, Keys::ONE.marked(Marked::SortTarget), sort),
+        command("sort_ro", -2, READ | F::DANGEROUS, Keys::ONE.marked(Marked::Unlisted), sort),
     ]
 }
 

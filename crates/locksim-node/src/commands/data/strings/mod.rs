@@ -137,10 +137,13 @@ fn set_all(cx: &mut Context, pairs: &[[&[u8]; 2]], options: &Options) -> Result<
     }
     for [key, value] in pairs {
         let kept = options.keeps_deadline().then(|| cx.entry(key)?.deadline()).flatten();
-        if cx.store(key, Value::String(value.to_vec()), deadline.or(kept), "set")
-            && deadline.is_some()
-        {
-            cx.notify(key, "expire");
+        let events: &[&str] = match deadline {
+            None => &["set"],
+            Some(_) if cx.command.name == "msetex" => &["expire", "set"],
+            Some(_) => &["set", "expire"],
+        };
+        if cx.store(key, Value::String(value.to_vec()), deadline.or(kept), events[0]) {
+            events[1..].iter().for_each(|event| cx.notify(key, event));
         }
     }
     Ok(true)
