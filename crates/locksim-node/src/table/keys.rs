@@ -30,6 +30,7 @@ impl Marked {
             Self::Streams => 1,
             Self::SortTarget | Self::GeoTarget => 2,
             Self::Emigrants => 6,
+            Self::Unlisted => return &[],
         };
         let mut target = &words[..0];
         while at + 1 < words.len() {
