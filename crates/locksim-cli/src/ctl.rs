@@ -47,6 +47,7 @@ impl Ctl {
         let text = match self.send(&action)? {
             OwnedFrame::Integer(number) => number.to_string(),
             OwnedFrame::SimpleString(text) => Text(&text).to_string(),
+            OwnedFrame::BulkString(page) if action == Action::Report => String::from_utf8(page)?,
             OwnedFrame::BulkString(json) => {
                 let rows: Value = serde_json::from_slice(&json)?;
                 let mut all = rows.as_array().into_iter().flatten();

@@ -37,6 +37,11 @@ impl History {
         self.traffic.push_back((event, weight));
     }
 
+    /// The faults and their consequences, oldest first.
+    pub fn notable(&self) -> impl Iterator<Item = &Event> {
+        self.notable.iter()
+    }
+
     /// The events from the first that `is_recent` accepts, oldest first.
     pub fn since(&self, is_recent: impl Fn(&Event) -> bool) -> impl Iterator<Item = &Event> {
         let traffic = self.traffic.range(self.traffic.partition_point(|(e, _)| !is_recent(e))..);

@@ -65,8 +65,9 @@ impl Lock {
         }
         scene.ledger.add_holding(&owner, &self.id, op.mode == Mode::Read);
         self.tally.acquisitions += 1;
-        self.end_wait(op.owner, scene);
+        let has_waited = self.end_wait(op.owner, scene);
         self.mark(Step::Acquire, &owner, scene);
+        scene.ledger.trail.amend(|mark| mark.continues_wait = has_waited);
         let grant = Grant { owner, moment: scene.moment, source };
         self.holds.push(Hold::new(grant, op.mode.clone(), scene.client));
         if scene.is_stale() {

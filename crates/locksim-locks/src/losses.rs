@@ -104,6 +104,7 @@ impl Lock {
         self.tally.holds.add(moment.at - hold.grant.moment.at);
         scene.ledger.drop_holding(hold.owner(), &self.id);
         self.mark(Step::Lose(cause), &self.holds[index].grant.owner, scene);
+        scene.ledger.trail.amend(|mark| mark.lease_end = self.holds[index].lease_end);
     }
 
     pub fn forget_old_holds(&mut self, scene: &Scene) {

@@ -35,6 +35,10 @@ pub struct Mark {
     pub step: Step,
     pub lock: Key,
     pub owner: Key,
+    /// For an acquire or a refusal: the owner had been waiting since its last refusal.
+    pub continues_wait: bool,
+    /// For a loss: the end of the lease that the owner was promised.
+    pub lease_end: Option<Millis>,
 }
 
 #[derive(Default)]
@@ -45,7 +49,24 @@ impl Trail {
         if self.0.len() == MAX_MARKS {
             self.0.pop_front();
         }
-        self.0.push_back(Mark { seq, at, node, step, lock: lock.clone(), owner: owner.clone() });
+        let (lock, owner, continues_wait) = (lock.clone(), owner.clone(), false);
+        self.0.push_back(Mark {
+            seq,
+            at,
+            node,
+            step,
+            lock,
+            owner,
+            continues_wait,
+            lease_end: None,
+        });
+    }
+
+    /// Adds to the mark that was just made.
+    pub fn amend(&mut self, amend: impl FnOnce(&mut Mark)) {
+        if let Some(mark) = self.0.back_mut() {
+            amend(mark);
+        }
     }
 }
 

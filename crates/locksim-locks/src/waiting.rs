@@ -116,6 +116,7 @@ impl Lock {
         let owner = owner.clone();
         scene.note_attempt(&self.id, &owner, false);
         self.mark(Step::Refuse, &owner, scene);
+        scene.ledger.trail.amend(|mark| mark.continues_wait = goes_on);
         if let Some(record) = scene.ledger.owners.get_mut(&owner) {
             record.awaits = Some(self.id.clone());
         }
@@ -139,11 +140,13 @@ impl Lock {
         }
     }
 
-    pub fn end_wait(&mut self, owner: &[u8], scene: &Scene) {
+    /// Returns whether the owner had been waiting until now.
+    pub fn end_wait(&mut self, owner: &[u8], scene: &Scene) -> bool {
         let goes_on = self.goes_on(owner, scene);
         let waiter = self.crowd.as_mut().and_then(|crowd| crowd.waiters.shift_remove(owner));
         if let Some(waiter) = waiter.filter(|_| goes_on) {
             self.tally.waits.add(scene.now() - waiter.since);
         }
+        goes_on
     }
 }

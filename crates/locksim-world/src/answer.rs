@@ -19,6 +19,8 @@ pub enum Answer {
     Findings(Vec<Finding>),
     History(Vec<Entry>),
     Stats(Vec<LockStats>),
+    /// An HTML document.
+    Page(String),
 }
 
 /// Why an action changed nothing.
@@ -85,6 +87,7 @@ pub(crate) fn as_reply(outcome: Result<Answer, ActionError>) -> Reply {
     match outcome {
         Ok(Answer::Done) => Reply::OK,
         Ok(Answer::Time(now)) => Reply::Int(now),
+        Ok(Answer::Page(html)) => Reply::Bulk(html.into_bytes()),
         Ok(rows) => Reply::Bulk(serde_json::to_vec(&rows).expect("answers are plain data")),
         Err(error) => Error::from(format!("ERR {error}")).into(),
     }

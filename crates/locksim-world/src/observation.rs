@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use locksim_cluster::{Event, EventKind, History, Text};
 use locksim_locks::{Finding, FindingKind, Mark, Observer, Scope, WakeUp};
+use locksim_report::{Source, Timeline};
 
 use crate::clock::Alarm;
 use crate::{Entry, Since, World};
@@ -69,6 +70,25 @@ impl World {
             .chain(unfired)
             .chain(self.observer.final_checks(&self.cluster))
             .collect()
+    }
+
+    /// The history as an HTML page that needs no other file.
+    pub fn timeline(&self, title: &str, findings: &[Finding]) -> String {
+        Timeline::new(self.timeline_source(findings)).page(title)
+    }
+
+    /// The page that `REPORT` gives.
+    pub fn verified_timeline(&self) -> String {
+        self.timeline("Lock timeline", &self.verify())
+    }
+
+    pub fn timeline_source<'a>(&'a self, findings: &'a [Finding]) -> Source<'a> {
+        Source {
+            cluster: &self.cluster,
+            history: &self.history,
+            observer: &self.observer,
+            findings,
+        }
     }
 
     /// Each command is followed by what it meant for locks.

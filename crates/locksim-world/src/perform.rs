@@ -16,6 +16,7 @@ impl World {
             Action::Findings => Answer::Findings(self.findings()),
             Action::Verify => Answer::Findings(self.verify()),
             Action::Stats => Answer::Stats(self.observer.stats(&self.cluster)),
+            Action::Report => Answer::Page(self.verified_timeline()),
             Action::Await(condition) => self.check(&condition)?,
             Action::Step(span) => Answer::Time(self.step(span)?),
             // A harness tells of every operation, which would drown the log.

@@ -140,6 +140,11 @@ impl Sim {
         self.with_world(|world| world.findings())
     }
 
+    /// The timeline, with the findings of `VERIFY`, as an HTML page that needs no other file.
+    pub fn report(&self) -> String {
+        self.with_world(|world| world.verified_timeline())
+    }
+
     /// Blocks until a lock has `count` holds, for at most ten real seconds.
     pub fn await_held(&self, lock: impl AsRef<[u8]>, count: u64) -> Done {
         self.change(Action::Await(Condition::new(LockState::Held, lock, count)))

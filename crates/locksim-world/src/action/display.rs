@@ -15,7 +15,7 @@ impl Display for Action {
         let flag = |is_set: &bool, word| if *is_set { word } else { "" };
         match self {
             Self::Now | Self::Heal | Self::Reset | Self::Nodes => verb.fmt(f),
-            Self::Locks | Self::Findings | Self::Verify | Self::Stats => verb.fmt(f),
+            Self::Locks | Self::Findings | Self::Verify | Self::Stats | Self::Report => verb.fmt(f),
             Self::Await(condition) => write!(f, "{verb} {condition}"),
             Self::Tell { owner, fact } => {
                 write!(f, "{verb} {} ", Quoted(owner)).and_then(|()| write_fact(f, fact))

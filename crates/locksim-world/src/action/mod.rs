@@ -47,6 +47,7 @@ pub enum Action {
     Verify,
     History(Since),
     Stats,
+    Report,
     Await(Condition),
     Tell { owner: Vec<u8>, fact: Fact },
     Observe(Scope),
@@ -55,8 +56,11 @@ pub enum Action {
 impl Action {
     /// Whether it only asks, and changes nothing.
     pub fn is_query(&self) -> bool {
-        use Action::{Await, Findings, History, Locks, Nodes, Now, Stats, Verify};
-        matches!(self, Now | Nodes | Locks | Findings | Verify | History(_) | Stats | Await(_))
+        use Action::{Await, Findings, History, Locks, Nodes, Now, Report, Stats, Verify};
+        matches!(
+            self,
+            Now | Nodes | Locks | Findings | Verify | History(_) | Stats | Report | Await(_)
+        )
     }
 
     /// The nodes that it names outright.

@@ -76,6 +76,7 @@ impl Action {
             Verb::Findings => Self::Findings,
             Verb::Verify => Self::Verify,
             Verb::Stats => Self::Stats,
+            Verb::Report => Self::Report,
             Verb::Await => Self::Await(Condition::read(words)?),
             Verb::Tell => Self::Tell { owner: words.word("owner")?, fact: read_fact(words)? },
             Verb::Observe => Self::Observe(read_scope(words)?),
@@ -102,7 +103,7 @@ impl Verb {
     fn usage(self) -> String {
         let operands = match self {
             Self::Now | Self::Heal | Self::Reset | Self::Nodes => "",
-            Self::Locks | Self::Findings | Self::Verify | Self::Stats => "",
+            Self::Locks | Self::Findings | Self::Verify | Self::Stats | Self::Report => "",
             Self::Await => " held|free|waiting KEY [COUNT] [WITHIN DURATION]",
             Self::Tell => {
                 " OWNER NAME TEXT|AT TEXT|WAITS KEY forever|DURATION|STOPS|RENEWS KEY|DIED"

@@ -7,4 +7,5 @@ mod hash_locks;
 mod lock_rules;
 mod rig;
 mod stepping;
+mod timeline;
 mod token_locks;
