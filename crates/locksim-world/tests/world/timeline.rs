@@ -84,6 +84,7 @@ fn a_lease_left_to_expire_is_no_belief_and_a_single_try_is_no_wait() {
 #[test]
 fn no_name_can_end_the_element_that_holds_it() {
     let mut rig = Rig::cluster();
+    rig.act("observe include *");
     let key = b"</script><!--\x1b\xff";
     let master = rig.world.cluster().master_of_key(key).unwrap();
     rig.send("a", master, &[&b"set"[..], key, b"</SCRIPT>\n", b"nx", b"px", b"9000"]);
