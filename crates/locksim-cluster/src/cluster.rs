@@ -32,7 +32,7 @@ pub struct Setup {
 pub enum Output {
     Send(ClientId, Protocol, Reply),
     Close(ClientId),
-    /// Hold this client's requests. After the timeout, if any, call [`Node::time_out`].
+    /// Hold this client's requests. After the timeout, if any, call [`Cluster::time_out`].
     Suspend(ClientId, Option<Millis>),
     Resume(ClientId),
     Process(NodeId, Process),
@@ -140,8 +140,17 @@ impl Cluster {
 
     /// Handles a request of a client that is connected to a running node and not suspended.
     pub fn execute(&mut self, node: NodeId, client: ClientId, argv: Argv) {
+        self.serve(node, |node, env| node.execute(env, client, argv));
+    }
+
+    /// Ends a client's suspension. Requests that a pause held back may run.
+    pub fn time_out(&mut self, node: NodeId, client: ClientId) {
+        self.serve(node, |node, env| _ = node.time_out(env, client));
+    }
+
+    fn serve(&mut self, node: NodeId, work: impl FnOnce(&mut Node, &mut dyn Environment)) {
         self.expire_due_keys(node);
-        self.with_node(node, |node, env| node.execute(env, client, argv));
+        self.with_node(node, work);
         while let Some((node, order)) = self.orders.pop_front() {
             self.obey(node, order);
             self.reconcile();

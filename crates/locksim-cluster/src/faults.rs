@@ -136,6 +136,7 @@ impl Cluster {
         self.link_first_replicas();
         for id in self.layout().nodes() {
             let old = std::mem::replace(&mut self.hosts[id].enacted, view.clone());
+            self.with_node(id, |node, env| node.reset_administration(env));
             self.with_node(id, |node, env| node.view_changed(env, &old));
         }
     }

@@ -34,7 +34,10 @@ impl Seat<'_> {
     ) -> T {
         let mut seat = Seat { node: cluster.hosts[me].node.take(), cluster, me };
         let node = seat.node.as_mut().expect("no node calls into itself");
-        work(node, &mut Surroundings { cluster: seat.cluster, me })
+        let env = &mut Surroundings { cluster: seat.cluster, me };
+        let outcome = work(node, env);
+        node.send_invalidations(env, None);
+        outcome
     }
 }
 
@@ -57,7 +60,11 @@ impl Environment for Surroundings<'_> {
 
     fn view(&self) -> Option<&ClusterView> {
         let has_view = matches!(self.identity(self.me).mode, Mode::Cluster | Mode::Sentinel);
-        has_view.then(|| &self.cluster.hosts[self.me].view)
+        has_view.then(|| self.view_of(self.me))
+    }
+
+    fn view_of(&self, node: NodeId) -> &ClusterView {
+        &self.cluster.hosts[node].view
     }
 
     fn reaches(&self, node: NodeId) -> bool {

@@ -35,6 +35,6 @@ pub trait Host {
     /// Says whether the script's later writes go to replicas.
     fn set_replication(&mut self, enabled: bool);
 
-    /// Refuses an unknown command or a wrong number of arguments, for `redis.acl_check_cmd`.
-    fn check_command(&mut self, argv: &[&[u8]]) -> Result<(), Error>;
+    /// Whether the caller may run a command, for `redis.acl_check_cmd`. A malformed one is an error.
+    fn check_command(&mut self, argv: &[&[u8]]) -> Result<bool, Error>;
 }

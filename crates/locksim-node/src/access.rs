@@ -7,6 +7,7 @@
 use crate::context::{Context, Origin};
 use crate::errors::{Result, WRONG_TYPE};
 use crate::keyspace::Entry;
+use crate::table::Flags;
 use crate::value::{Limits, Typed, Value};
 use crate::{Millis, Shard};
 
@@ -19,6 +20,15 @@ impl Context<'_> {
 
     /// Unlike the methods below, it leaves the key's idle time running.
     pub fn entry(&self, key: &[u8]) -> Option<&Entry> {
+        let entry = self.peek(key);
+        if self.command.flags.contains(Flags::READONLY) {
+            self.node.stats.count_lookup(entry.is_some());
+        }
+        entry
+    }
+
+    /// A look that counts as neither a hit nor a miss.
+    pub fn peek(&self, key: &[u8]) -> Option<&Entry> {
         self.node.keyspace.get(self.shard, key).filter(|entry| self.is_visible(entry))
     }
 

@@ -2,12 +2,14 @@
 
 use locksim_resp::{Error, Reply};
 
-use crate::errors::{NO_AUTH, wrong_arity};
+use crate::context::Origin;
+use crate::errors::{NO_AUTH, protected, wrong_arity};
 use crate::routing::Access;
 use crate::table::Flags;
 use crate::{ClientId, Command, Environment, Mode, Node, Settings, Slot};
 
 const NO_REPLICAS: Error = Error::new("NOREPLICAS Not enough good replicas to write.");
+const NOT_FOR_MONITORS: Error = Error::new("ERR Replica can't interact with the keyspace");
 const READ_ONLY_REPLICA: Error =
     Error::new("READONLY You can't write against a read only replica.");
 
@@ -23,6 +25,7 @@ impl Refusal {
             // Clients must see the redirection itself to follow it, not an `EXECABORT`.
             Self::Misrouted(error) if command.is_exec() => {
                 node.discard_transaction(id);
+                node.stats.count_rejection(Some(command), &error);
                 error.into()
             }
             Self::Misrouted(error) | Self::Other(error) => node.refuse(id, Some(command), error),
@@ -39,22 +42,40 @@ impl Node {
         command: &'static Command,
         words: &[&[u8]],
     ) -> Result<Option<Slot>, Refusal> {
-        if !command.accepts(words.len()) {
-            return Err(Refusal::Other(wrong_arity(command.name)));
-        }
-        if !self.clients[&id].authenticated && !command.flags.contains(Flags::NO_AUTH) {
-            return Err(Refusal::Other(NO_AUTH));
-        }
+        self.check_caller(env, id, command, words).map_err(Refusal::Other)?;
         let write_ban = self.write_ban(env);
-        let writes = write_ban.is_some() && self.will_write(id, command, words);
+        let writes = write_ban.is_some() && self.any_command(id, command, words, Self::will_write);
         let slot = self.route_request(env, id, command, words, writes)?;
         if let Some(error) = write_ban.filter(|_| writes) {
             return Err(Refusal::Other(error));
         }
-        if self.clients[&id].is_confined_to_pubsub() && !command.flags.contains(Flags::SUBSCRIBER) {
+        let client = &self.clients[&id];
+        if client.is_confined_to_pubsub() && !command.flags.contains(Flags::SUBSCRIBER) {
             return Err(Refusal::Other(not_for_subscribers(command)));
         }
+        if client.session.monitoring && self.any_command(id, command, words, Self::uses_keyspace) {
+            return Err(Refusal::Other(NOT_FOR_MONITORS));
+        }
         Ok(slot)
+    }
+
+    fn check_caller(
+        &mut self,
+        env: &dyn Environment,
+        id: ClientId,
+        command: &Command,
+        words: &[&[u8]],
+    ) -> Result<(), Error> {
+        if !command.accepts(words.len()) {
+            return Err(wrong_arity(command.name));
+        }
+        if command.flags.contains(Flags::PROTECTED) {
+            return Err(protected(command.name));
+        }
+        if !self.is_authenticated(id) && !command.flags.contains(Flags::NO_AUTH) {
+            return Err(NO_AUTH);
+        }
+        self.authorize(env, id, command, words, Origin::Wire)
     }
 
     /// Why this node takes no writes now, if it does not.
@@ -69,16 +90,29 @@ impl Node {
         (wanted > 0 && max_lag > 0 && good() < wanted).then_some(NO_REPLICAS)
     }
 
-    fn will_write(&mut self, id: ClientId, command: &Command, words: &[&[u8]]) -> bool {
+    /// Whether `test` holds for a request, or if that is `EXEC`, for any queued command.
+    pub(crate) fn any_command(
+        &mut self,
+        id: ClientId,
+        command: &Command,
+        words: &[&[u8]],
+        test: fn(&mut Self, &Command, &[&[u8]]) -> bool,
+    ) -> bool {
         match &self.clients[&id].session.transaction {
             Some(transaction) if command.is_exec() => {
                 let queue = transaction.queue.clone();
-                queue.iter().any(|(command, argv)| self.will_write(id, command, &argv.words()))
+                queue.iter().any(|(command, argv)| test(self, command, &argv.words()))
             }
-            _ => {
-                command.flags.contains(Flags::WRITE) || self.script_declares_writes(command, words)
-            }
+            _ => test(self, command, words),
         }
+    }
+
+    fn will_write(&mut self, command: &Command, words: &[&[u8]]) -> bool {
+        command.flags.contains(Flags::WRITE) || self.script_declares_writes(command, words)
+    }
+
+    fn uses_keyspace(&mut self, command: &Command, words: &[&[u8]]) -> bool {
+        command.flags.contains(Flags::READONLY) || self.may_replicate(command, words)
     }
 
     fn route_request(

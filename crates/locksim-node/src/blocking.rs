@@ -1,22 +1,24 @@
-//! Clients that wait: for a key to be filled, or for replicas to catch up.
+//! Clients that wait: for a key to be filled, for replicas to catch up, or for a pause to end.
 
 use locksim_resp::Reply;
 
 use crate::commands::StreamWait;
 use crate::context::{Context, Origin};
 use crate::dispatch::Request;
+use crate::pause::Pause;
 use crate::routing::check_waiting;
 use crate::value::{Typed, Value};
 use crate::{ClientId, Environment, Key, Millis, Node, Shard, StableSet};
 
 pub(crate) struct Block {
-    awaited: Awaited,
-    timeout: Option<Millis>,
+    pub awaited: Awaited,
+    pub timeout: Option<Millis>,
 }
 
 pub(crate) enum Awaited {
     Keys { keys: StableSet<Key>, wanted: Wanted },
     Replicas(Quorum),
+    End(Pause),
 }
 
 /// What a blocked client needs one of its keys to hold.
@@ -93,6 +95,7 @@ impl Node {
                 keys.iter().for_each(|key| self.key_waiters.add(request.shard, key.clone(), id));
             }
             Awaited::Replicas(_) => self.replica_waiters.push(id),
+            Awaited::End(_) => self.postponed.push(id),
         }
         self.clients[&id].blocked = Some(Box::new(Blocked { request, awaited }));
         env.suspend(id, timeout);
@@ -106,6 +109,7 @@ impl Node {
                 keys.iter().for_each(|key| self.key_waiters.remove(request.shard, key, id));
             }
             Awaited::Replicas(_) => self.replica_waiters.retain(|&other| other != id),
+            Awaited::End(_) => self.postponed.retain(|&other| other != id),
         }
         Some(request)
     }
@@ -118,6 +122,9 @@ impl Node {
         reply: Reply,
     ) -> bool {
         let Some(request) = self.take_block(id) else { return false };
+        if let Reply::Error(error) = &reply {
+            self.stats.count_failure(request.command, error);
+        }
         env.resume(id);
         self.answer(env, id, request, reply);
         true
@@ -125,6 +132,10 @@ impl Node {
 
     /// The time that a client was suspended for is up. Tells whether it was waiting.
     pub fn time_out(&mut self, env: &mut dyn Environment, id: ClientId) -> bool {
+        if let Some(&Awaited::End(pause)) = self.awaited_by(id) {
+            self.outlast(env, pause);
+            return true;
+        }
         let Some(paused) = self.stream_wait(id).and_then(StreamWait::pause) else {
             return self.give_up(env, id);
         };
@@ -180,7 +191,17 @@ impl Node {
         let argv = self.stream_wait(id).map(|wait| wait.request(env.now(), paused));
         if let Some(request) = self.take_block(id) {
             env.resume(id);
-            self.run(env, id, Request { argv: argv.unwrap_or(request.argv), ..request });
+            let request = Request { argv: argv.unwrap_or(request.argv), ..request };
+            // Its user may have lost the permission while it waited.
+            let allowed =
+                self.authorize(env, id, request.command, &request.argv.words(), Origin::Wire);
+            match allowed {
+                Ok(()) => self.run(env, id, request, true),
+                Err(error) => {
+                    let reply = self.refuse(id, Some(request.command), error);
+                    self.answer(env, id, request, reply);
+                }
+            }
         }
     }
 

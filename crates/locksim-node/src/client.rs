@@ -1,10 +1,13 @@
 use std::fmt;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use locksim_resp::{Argv, Protocol, Words};
 
+use crate::acl::{User, Users};
 use crate::blocking::Blocked;
 use crate::table::Flags;
+use crate::tracking::Tracking;
 use crate::{Command, Key, Millis, Scope, Shard, StableSet};
 
 /// A connection's number, unique across all nodes.
@@ -26,6 +29,7 @@ pub(crate) struct Client {
     pub library_name: String,
     pub library_version: String,
     pub authenticated: bool,
+    pub user: Arc<User>,
     pub session: Session,
     pub subscriptions: [StableSet<Key>; Scope::ALL.len()],
     pub watched: StableSet<(Shard, Key)>,
@@ -49,6 +53,25 @@ pub(crate) struct Session {
     pub no_evict: bool,
     pub no_touch: bool,
     pub transaction: Option<Transaction>,
+    pub tracking: Option<Box<Tracking>>,
+    pub monitoring: bool,
+}
+
+impl Session {
+    /// The connection that hears its invalidations: 0 for itself, and -1 without tracking.
+    pub fn redirect(&self) -> i64 {
+        self.tracking.as_ref().map_or(-1, |tracking| tracking.redirect.map_or(0, |id| id.0 as i64))
+    }
+
+    /// Ends what `ASKING` and `CLIENT CACHING` grant for one command or transaction.
+    pub fn end_request(&mut self, command: Option<&Command>) {
+        if self.transaction.is_none() {
+            self.asking = self.asking && command.is_some_and(|it| it.name == "asking");
+            if let Some(tracking) = &mut self.tracking {
+                tracking.excepted &= command.is_some_and(|it| it.name.starts_with("client|"));
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -81,7 +104,7 @@ impl Transaction {
 }
 
 impl Client {
-    pub fn new(peer: SocketAddr, now: Millis, authenticated: bool) -> Self {
+    pub fn new(peer: SocketAddr, now: Millis, users: &Users) -> Self {
         Self {
             peer,
             connected_at: now,
@@ -89,7 +112,8 @@ impl Client {
             last_command: None,
             library_name: String::new(),
             library_version: String::new(),
-            authenticated,
+            authenticated: users.are_open,
+            user: users.default_user().clone(),
             session: Session::default(),
             subscriptions: Default::default(),
             watched: StableSet::default(),

@@ -77,12 +77,45 @@ impl<'a> Context<'a> {
 
     /// Runs the current command's handler on a whole request, name included.
     pub fn invoke(&mut self, words: &[&[u8]]) -> Reply {
-        self.node.stats.commands += 1;
+        // A script comes before its commands in the feed, and any other request after it ran.
+        let is_script = self.command.flags.contains(Flags::SKIP_MONITOR);
+        if is_script && !self.node.monitors.is_empty() {
+            self.feed_monitors(words);
+        }
+        let reply = self.handle(words);
+        self.node.stats.tally(self.command).calls += 1;
+        if self.node.is_observed() {
+            self.log_if_slow(words);
+            self.track_reads(words);
+            if !is_script {
+                self.feed_monitors(words);
+            }
+        }
+        reply
+    }
+
+    /// [`Self::invoke`] without the bookkeeping, for a blocked request that has had it.
+    #[inline]
+    pub fn handle(&mut self, words: &[&[u8]]) -> Reply {
         if self.node.settings.events.are_on() && self.command.flags.contains(Flags::READONLY) {
             self.notify_misses(words);
         }
         let args = Args::new(&words[self.command.name_words()..]);
-        (self.command.handler)(self, args).unwrap_or_else(|error| explain(error, words).into())
+        let reply = (self.command.handler)(self, args);
+        let reply = reply.unwrap_or_else(|error| explain(error, words).into());
+        if let Reply::Error(error) = &reply {
+            self.node.stats.count_failure(self.command, error);
+        }
+        reply
+    }
+
+    /// Closes a connection: at once, or after its reply if it is the running one.
+    pub fn close(&mut self, id: ClientId) {
+        if id == self.client_id {
+            self.client_mut().closing = true;
+        } else {
+            self.node.evict(self.env, id);
+        }
     }
 
     /// Has replicas run `words` in place of the current command, whose outcome they could not

@@ -53,6 +53,11 @@ impl Node {
     }
 
     fn accept(&mut self, env: &mut dyn Environment, id: ClientId, request: Request) {
+        if self.pause.is_some()
+            && let Some(pause) = self.pause_for(id, &request, env.now())
+        {
+            return self.postpone(env, id, request, pause);
+        }
         let client = &mut self.clients[&id];
         if let Some(transaction) = &mut client.session.transaction
             && !request.command.flags.contains(Flags::NEVER_QUEUED)
@@ -63,13 +68,24 @@ impl Node {
             }
             return self.reply(env, id, Reply::status("QUEUED"));
         }
-        self.run(env, id, request);
+        self.run(env, id, request, false);
         self.serve_ready_keys(env);
+        if !self.postponed.is_empty() && self.pause.is_none() {
+            self.resubmit_postponed(env);
+        }
     }
 
-    pub(crate) fn run(&mut self, env: &mut dyn Environment, id: ClientId, request: Request) {
+    pub(crate) fn run(
+        &mut self,
+        env: &mut dyn Environment,
+        id: ClientId,
+        request: Request,
+        is_retry: bool,
+    ) {
         let mut cx = Context::new(self, env, id, request.command, request.shard);
-        let reply = cx.invoke(&request.argv.words());
+        let words = request.argv.words();
+        let reply = if is_retry { cx.handle(&words) } else { cx.invoke(&words) };
+        drop(words);
         let Context { now, replicate, nested, block, own_messages, .. } = cx;
         if let Some(block) = block {
             // A group's reader has joined it even if it found nothing to read.
@@ -85,6 +101,7 @@ impl Node {
         self.commit(env, Execution { client: id, wall_time: now, request, nested });
         let protocol = self.clients[&id].session.protocol;
         self.reply(env, id, reply);
+        self.send_invalidations(env, Some(id));
         own_messages.into_iter().for_each(|message| env.send(id, protocol, message));
     }
 
@@ -120,8 +137,7 @@ impl Node {
         if session.replies.admit() || matches!(reply, Reply::Frames(_)) {
             env.send(id, session.protocol, reply);
         }
-        let just_asked = client.last_command.is_some_and(|command| command.name == "asking");
-        session.asking &= just_asked || session.transaction.is_some();
+        session.end_request(client.last_command);
         if client.closing {
             self.evict(env, id);
         }
@@ -135,16 +151,20 @@ impl Node {
 
     /// The reply to a request that may not run. A refusal spoils an open transaction, and a
     /// refused `EXEC` discards it.
-    pub(crate) fn refuse(&mut self, id: ClientId, command: Option<&Command>, why: Error) -> Reply {
+    pub(crate) fn refuse(
+        &mut self,
+        id: ClientId,
+        command: Option<&Command>,
+        mut why: Error,
+    ) -> Reply {
         if command.is_some_and(Command::is_exec) {
             self.discard_transaction(id);
             let cause = why.as_bytes().strip_prefix(b"ERR ").unwrap_or(why.as_bytes());
-            return Error::quoting("EXECABORT Transaction discarded because of: ", cause, "")
-                .into();
-        }
-        if let Some(transaction) = &mut self.clients[&id].session.transaction {
+            why = Error::quoting("EXECABORT Transaction discarded because of: ", cause, "");
+        } else if let Some(transaction) = &mut self.clients[&id].session.transaction {
             transaction.spoiled = true;
         }
+        self.stats.count_rejection(command, &why);
         why.into()
     }
 

@@ -90,6 +90,7 @@ pub trait Environment {
 
     /// What this node believes about its cluster; `None` on a standalone node.
     fn view(&self) -> Option<&ClusterView>;
+    fn view_of(&self, node: NodeId) -> &ClusterView;
     fn reaches(&self, node: NodeId) -> bool;
     /// `None` for a master.
     fn upstream_of(&self, node: NodeId) -> Option<Upstream>;

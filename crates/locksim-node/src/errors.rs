@@ -43,3 +43,15 @@ pub(crate) fn explain(error: Error, words: &[&[u8]]) -> Error {
 pub(crate) fn wrong_arity(command: &str) -> Error {
     format!("ERR wrong number of arguments for '{command}' command").into()
 }
+
+/// Redis's refusal of `DEBUG`, or of a `MODULE` subcommand, by default.
+pub(crate) fn protected(command: &str) -> Error {
+    let name = command.split('|').next().unwrap_or(command);
+    format!(
+        "ERR {} command not allowed. If the enable-{name}-command option is set to \"local\", you \
+         can run it from a local connection, otherwise you need to set this option in the \
+         configuration file, and then restart the server.",
+        name.to_uppercase()
+    )
+    .into()
+}

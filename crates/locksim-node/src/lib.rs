@@ -4,6 +4,7 @@
 //! routing, replication, its clients' sockets) through an [`Environment`].
 
 mod access;
+mod acl;
 mod admission;
 mod args;
 mod blocking;
@@ -20,21 +21,25 @@ mod glob;
 mod handover;
 mod inspection;
 mod keyspace;
+mod monitor;
 mod node;
 mod notifications;
+mod pause;
 mod replica;
 mod roster;
 mod routing;
 mod settings;
 mod slots;
+mod stats;
 mod subscriptions;
 mod table;
+mod tracking;
 mod value;
 mod view;
 
 pub use change::{Change, Parcel, Removal};
 pub use client::ClientId;
-pub use commands::MASTER_NAME;
+pub use commands::{MASTER_NAME, setting_names};
 pub use environment::{
     Address, Consent, Environment, Identity, NodeId, Order, ReplicaStatus, SlotState, Upstream,
 };
@@ -47,7 +52,7 @@ pub use node::{Mode, Node};
 pub use settings::Settings;
 pub use slots::{Claim, SLOT_COUNT, Slot, SlotMap, key_slot};
 pub use subscriptions::{Publication, Scope};
-pub use table::{Command, command_named, command_of};
+pub use table::{ABSENT_COMMANDS, Command, command_named, command_of};
 pub use view::{ClusterView, Health, Member};
 
 /// Unix time in milliseconds, or a span of it.

@@ -1,8 +1,13 @@
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 
+use crate::acl::{Denials, Users};
 use crate::client::Client;
+use crate::monitor::SlowLog;
+use crate::pause::Pause;
 use crate::roster::Roster;
+use crate::stats::Stats;
+use crate::tracking::Tracker;
 use crate::{
     Change, ClientId, Environment, Key, Keyspace, Millis, Removal, Scope, Settings, Shard,
     StableMap,
@@ -28,18 +33,15 @@ impl Mode {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Stats {
-    pub connections: u64,
-    pub commands: u64,
-    pub expired_keys: u64,
-}
-
 /// One Redis server.
 pub struct Node {
     pub(crate) mode: Mode,
-    pub(crate) password: Option<String>,
+    pub(crate) first_password: Vec<u8>,
+    pub(crate) users: Users,
+    pub(crate) denials: Denials,
     pub settings: Settings,
+    /// The settings that change nothing, as far as any has been set.
+    pub(crate) inert_settings: BTreeMap<&'static str, Vec<u8>>,
     pub(crate) started_at: Millis,
     pub(crate) keyspace: Keyspace,
     /// Out of the node while a script runs, and until the first one does.
@@ -53,15 +55,25 @@ pub struct Node {
     /// Keys that changed while clients were blocked on them.
     pub(crate) ready_keys: VecDeque<(Shard, Key)>,
     pub(crate) replica_waiters: Vec<ClientId>,
+    pub(crate) pause: Option<Pause>,
+    /// The clients whose requests the pause holds back, first come first.
+    pub(crate) postponed: Vec<ClientId>,
+    pub(crate) tracker: Tracker,
+    pub(crate) monitors: Vec<ClientId>,
+    pub(crate) slow_log: SlowLog,
     pub(crate) stats: Stats,
 }
 
 impl Node {
     pub fn new(mode: Mode, password: Option<String>, settings: Settings, now: Millis) -> Self {
+        let first_password = password.unwrap_or_default().into_bytes();
         Self {
             mode,
-            password,
+            users: Users::new(&first_password),
+            first_password,
+            denials: Denials::default(),
             settings,
+            inert_settings: BTreeMap::new(),
             started_at: now,
             keyspace: Keyspace::default(),
             scripts: None,
@@ -72,6 +84,11 @@ impl Node {
             key_waiters: Roster::default(),
             ready_keys: VecDeque::new(),
             replica_waiters: Vec::new(),
+            pause: None,
+            postponed: Vec::new(),
+            tracker: Tracker::default(),
+            monitors: Vec::new(),
+            slow_log: SlowLog::default(),
             stats: Stats::default(),
         }
     }
@@ -82,17 +99,24 @@ impl Node {
 
     pub fn connect(&mut self, id: ClientId, peer: SocketAddr, now: Millis) {
         self.stats.connections += 1;
-        self.clients.insert(id, Client::new(peer, now, self.password.is_none()));
+        self.clients.insert(id, Client::new(peer, now, &self.users));
     }
 
     /// Forgets a client, if it is still known.
     pub fn disconnect(&mut self, id: ClientId) {
         if self.clients.contains_key(&id) {
             self.take_block(id);
-            self.unwatch(id);
-            self.drop_subscriptions(id);
+            self.withdraw(id);
             self.clients.swap_remove(&id);
         }
+    }
+
+    /// Takes a client off every list of those who are told what happens.
+    pub(crate) fn withdraw(&mut self, id: ClientId) {
+        self.unwatch(id);
+        self.drop_subscriptions(id);
+        self.tracker.remove(id);
+        self.monitors.retain(|&other| other != id);
     }
 
     /// Disconnects a client from this side.
@@ -116,6 +140,16 @@ impl Node {
 
     pub fn boot(&mut self, now: Millis) {
         (self.started_at, self.stats) = (now, Stats::default());
+        (self.pause, self.slow_log, self.denials) = Default::default();
+    }
+
+    /// Undoes what clients have done with `ACL`, `CLIENT PAUSE` and the inert settings.
+    pub fn reset_administration(&mut self, env: &mut dyn Environment) {
+        self.inert_settings.clear();
+        self.reset_users(env);
+        self.pause = None;
+        // Their requests would write to the fresh data.
+        std::mem::take(&mut self.postponed).into_iter().for_each(|id| self.evict(env, id));
     }
 
     /// Empty if the client gave itself none.
@@ -124,7 +158,13 @@ impl Node {
     }
 
     pub fn is_authenticated(&self, id: ClientId) -> bool {
-        self.clients.get(&id).is_some_and(|client| client.authenticated)
+        self.users.are_open || self.clients.get(&id).is_some_and(|client| client.authenticated)
+    }
+
+    /// Whether anything needs to hear of each command.
+    #[inline]
+    pub(crate) fn is_observed(&self) -> bool {
+        !self.monitors.is_empty() || self.tracker.is_on() || self.settings.slow_log_threshold == 0
     }
 
     /// When, by this node's clock, [`Self::expire_keys`] next has work.
@@ -147,10 +187,13 @@ impl Node {
         self.serve_ready_keys(env);
     }
 
-    /// Tells the clients that watch a key, or are blocked on it, that it changed.
+    /// Tells the clients that watch or cache a key, or are blocked on it, that it changed.
     pub(crate) fn touch(&mut self, shard: Shard, key: &[u8]) {
         for watcher in self.watchers.clients(shard, key) {
             self.clients[watcher].watched_key_changed = true;
+        }
+        if self.tracker.is_on() {
+            self.tracker.invalidate(key);
         }
         self.stir(shard, key);
     }
@@ -168,6 +211,7 @@ impl Node {
             doomed(shard) && keyspace.get(shard, key).is_some()
         });
         self.stir_shards(&doomed);
+        self.tracker.invalidate_all();
         self.keyspace.clear(doomed);
     }
 

@@ -119,7 +119,7 @@ impl Context<'_> {
     pub fn notify_misses(&mut self, words: &[&[u8]]) {
         if self.node.settings.events.has(b'm') && self.command.category != "scripting" {
             for key in self.command.keys_in(words) {
-                if !self.exists(key) {
+                if self.peek(key).is_none() {
                     self.notify(key, "keymiss");
                 }
             }

@@ -38,6 +38,7 @@ impl Node {
             old.get(shard, key).or(keyspace.get(shard, key)).is_some()
         });
         self.keyspace = keyspace;
+        self.tracker.invalidate_all();
         self.reload_functions();
         // Offsets in the old stream mean nothing in the new one.
         self.clients.values_mut().for_each(|client| client.write_offset = 0);
@@ -46,8 +47,11 @@ impl Node {
     /// A master that becomes a replica fails its blocked clients and closes their connections.
     pub fn step_down(&mut self, env: &mut dyn Environment) {
         for id in self.blocked_clients() {
-            self.clients[&id].closing = true;
-            self.end_block(env, id, DEMOTED.into());
+            // One that a pause holds back has not run yet, and is routed anew when it does.
+            if !self.postponed.contains(&id) {
+                self.clients[&id].closing = true;
+                self.end_block(env, id, DEMOTED.into());
+            }
         }
     }
 }

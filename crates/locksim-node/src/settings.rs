@@ -15,6 +15,15 @@ pub struct Settings {
     pub min_replicas_max_lag: i64,
     pub events: Events,
     pub limits: Limits,
+    pub new_users_get_all_channels: bool,
+    pub acl_log_length: i64,
+    /// Zero means no limit.
+    pub max_tracked_keys: i64,
+    /// In microseconds.
+    pub slow_log_threshold: i64,
+    pub slow_log_length: i64,
+    pub slow_log_words: i64,
+    pub slow_log_word_bytes: i64,
 }
 
 impl Settings {
@@ -29,6 +38,13 @@ impl Settings {
             min_replicas_max_lag: 10,
             events: Events::default(),
             limits: Limits::DEFAULT,
+            new_users_get_all_channels: false,
+            acl_log_length: 128,
+            max_tracked_keys: 1_000_000,
+            slow_log_threshold: 10_000,
+            slow_log_length: 128,
+            slow_log_words: 32,
+            slow_log_word_bytes: 128,
         }
     }
 }

@@ -84,7 +84,7 @@ impl World {
         let Some(connection) = self.connections.get_mut(&id) else { return };
         connection.overdue = self.cluster.process(connection.node) == Process::Hung;
         if !connection.overdue {
-            self.cluster.with_node(connection.node, |node, env| node.time_out(env, id));
+            self.cluster.time_out(connection.node, id);
         }
     }
 

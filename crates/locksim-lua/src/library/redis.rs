@@ -161,11 +161,10 @@ fn set_replication(lua: &mut Lua) -> Result<Return> {
     Ok(Return::Values(0))
 }
 
-/// There is one user, who may run every command.
 fn check_command(lua: &mut Lua) -> Result<Return> {
     let words = command_words(lua)?;
     match lua.with_host(|host| host.check_command(&words)) {
-        Ok(()) => lua.give(Value::Bool(true)),
+        Ok(allowed) => lua.give(Value::Bool(allowed)),
         Err(error) => push_error(lua, error.as_bytes()).and(Err(Fault::Thrown)),
     }
 }

@@ -2,14 +2,13 @@ use locksim_resp::Protocol;
 
 use super::client::validated_name;
 use super::prelude::*;
+use crate::acl::DEFAULT_USER;
 use crate::client::Session;
 use crate::context::Origin;
-use crate::errors::{NO_AUTH, wrong_arity};
-use crate::{Node, REDIS_VERSION, Shard};
+use crate::errors::wrong_arity;
+use crate::{REDIS_VERSION, Shard};
 
 const DATABASES: i64 = 16;
-const WRONG_PASSWORD: Error =
-    Error::new("WRONGPASS invalid username-password pair or user is disabled.");
 const NO_PASSWORD_SET: Error = Error::new(
     "ERR AUTH <password> called without any password configured for the default user. \
      Are you sure your configuration is correct?",
@@ -75,29 +74,12 @@ fn select(cx: &mut Context, mut args: Args) -> Result<Reply> {
 
 fn auth(cx: &mut Context, args: Args) -> Result<Reply> {
     match args.rest() {
-        [_] if cx.node.password.is_none() => return Err(NO_PASSWORD_SET),
-        [password] => authenticate(cx, b"default", password)?,
-        [user, password] => authenticate(cx, user, password)?,
+        [_] if cx.node.users.default_user().any_password => return Err(NO_PASSWORD_SET),
+        [password] => cx.authenticate(DEFAULT_USER, password)?,
+        [user, password] => cx.authenticate(user, password)?,
         _ => return Err(SYNTAX),
     }
     Ok(Reply::OK)
-}
-
-fn authenticate(cx: &mut Context, user: &[u8], password: &[u8]) -> Result<()> {
-    cx.node.check_credentials(Some((user, password)))?;
-    cx.client_mut().authenticated = true;
-    Ok(())
-}
-
-impl Node {
-    pub(crate) fn check_credentials(&self, credentials: Option<(&[u8], &[u8])>) -> Result<()> {
-        match (credentials, &self.password) {
-            (None | Some((b"default", _)), None) => Ok(()),
-            (Some((b"default", given)), Some(expected)) if given == expected.as_bytes() => Ok(()),
-            (Some(_), _) => Err(WRONG_PASSWORD),
-            (None, Some(_)) => Err(NO_AUTH),
-        }
-    }
 }
 
 fn hello(cx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -111,7 +93,7 @@ fn hello(cx: &mut Context, mut args: Args) -> Result<Reply> {
         }
     }
     if let Some((user, password)) = credentials {
-        authenticate(cx, user, password)?;
+        cx.authenticate(user, password)?;
     }
     let client = cx.client_mut();
     if !client.authenticated {
@@ -141,11 +123,10 @@ fn version(args: &mut Args) -> Result<Protocol> {
 }
 
 fn reset(cx: &mut Context, _: Args) -> Result<Reply> {
-    cx.node.unwatch(cx.client_id);
-    cx.node.drop_subscriptions(cx.client_id);
-    let authenticated = cx.node.password.is_none();
+    cx.node.withdraw(cx.client_id);
+    let (user, is_open) = (cx.node.users.default_user().clone(), cx.node.users.are_open);
     let client = cx.client_mut();
-    (client.session, client.authenticated) = (Session::default(), authenticated);
+    (client.session, client.user, client.authenticated) = (Session::default(), user, is_open);
     Ok(Reply::status("RESET"))
 }
 

@@ -1,12 +1,15 @@
 //! Handlers, a file per family. Each family lists its rows of the command table.
 
+mod acl;
 mod client;
 mod cluster;
 mod config;
 mod connection;
 mod data;
+mod diagnostics;
 mod info;
 mod introspection;
+mod memory;
 mod migrate;
 mod pubsub;
 mod scripting;
@@ -15,6 +18,7 @@ mod server;
 mod transaction;
 mod wait;
 
+pub use config::setting_names;
 pub(crate) use connection::database;
 pub(crate) use data::{StreamWait, expire_fields};
 pub use sentinel::MASTER_NAME;
@@ -32,6 +36,9 @@ mod prelude {
     pub(super) use crate::context::Context;
     pub(super) use crate::errors::{Result, SYNTAX};
     pub(super) use crate::table::{Flags as F, Keys, command};
+
+    /// The tips of a command that cluster clients send everywhere.
+    pub(super) const ON_ALL_NODES: &str = "request_policy:all_nodes response_policy:all_succeeded";
 }
 
 pub(crate) fn all() -> Vec<Command> {
@@ -46,6 +53,9 @@ pub(crate) fn all() -> Vec<Command> {
         ("", Flags::UNRECORDED, cluster::commands()),
         ("", universal, server::commands()),
         ("", Flags::UNRECORDED, config::commands()),
+        ("", Flags::UNRECORDED, acl::commands()),
+        ("", Flags::UNRECORDED, diagnostics::commands()),
+        ("", Flags::UNRECORDED, memory::commands()),
         ("", Flags::UNRECORDED | Flags::SENTINEL, sentinel::commands()),
         ("keyspace", Flags::SECRET, migrate::commands()),
         ("", recorded, pubsub::commands()),

@@ -6,7 +6,13 @@ pub(super) fn commands() -> Vec<Command> {
     let always = F::LOADING | F::STALE;
     vec![
         command("time", 1, always | F::FAST, Keys::NONE, time).tips("nondeterministic_output"),
-        command("role", 1, always | F::NOSCRIPT | F::FAST | F::DANGEROUS, Keys::NONE, role),
+        command(
+            "role",
+            1,
+            always | F::NOSCRIPT | F::FAST | F::DANGEROUS | F::FILED_AS_ADMIN,
+            Keys::NONE,
+            role,
+        ),
         command("info", -1, always | F::DANGEROUS, Keys::NONE, info)
             .tips("nondeterministic_output request_policy:all_shards response_policy:special"),
     ]

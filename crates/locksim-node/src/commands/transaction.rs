@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::Key;
 use crate::client::Transaction;
+use crate::context::Origin;
 
 pub(super) fn commands() -> Vec<Command> {
     let always = F::NOSCRIPT | F::LOADING | F::STALE;
@@ -37,12 +38,21 @@ fn exec(cx: &mut Context, _: Args) -> Result<Reply> {
     }
     cx.bound_to_slot = cx.in_cluster() && !transaction.keys().is_empty();
     let queue = transaction.queue.iter();
-    let replies =
-        queue.map(|(command, argv)| cx.invoke_nested(command, &argv.words(), true)).collect();
+    let replies = queue.map(|(command, argv)| run_queued(cx, command, &argv.words())).collect();
     if !cx.in_cluster() {
         cx.client_mut().session.database = cx.shard;
     }
     Ok(Reply::Array(replies))
+}
+
+fn run_queued(cx: &mut Context, command: &'static Command, words: &[&[u8]]) -> Reply {
+    match cx.node.authorize(cx.env, cx.client_id, command, words, Origin::Transaction) {
+        Ok(()) => cx.invoke_nested(command, words, true),
+        Err(error) => {
+            cx.node.stats.count_failure(cx.command, &error);
+            error.into()
+        }
+    }
 }
 
 fn discard(cx: &mut Context, _: Args) -> Result<Reply> {

@@ -51,7 +51,7 @@ fn wait_aof(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(await_quorum(cx, replicas, true, timeout))
 }
 
-fn timeout(cx: &Context, args: &mut Args) -> Result<Option<Millis>> {
+pub(super) fn timeout(cx: &Context, args: &mut Args) -> Result<Option<Millis>> {
     match args.int_or(Error::new("ERR timeout is not an integer or out of range"))? {
         ..0 => Err(NEGATIVE_TIMEOUT),
         0 => Ok(None),

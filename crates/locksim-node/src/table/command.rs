@@ -2,7 +2,7 @@ use std::fmt;
 
 use locksim_resp::{Argv, Reply, Words};
 
-use super::{Flags, Keys};
+use super::{Categories, Flags, Keys};
 use crate::Mode;
 use crate::args::{Args, Keyword};
 use crate::context::Context;
@@ -22,6 +22,10 @@ pub struct Command {
     pub(crate) handler: Handler,
     /// The ACL categories of its family, without the `@` and separated by blanks.
     pub(crate) category: &'static str,
+    /// Those, and the ones that its flags imply.
+    pub(crate) categories: Categories,
+    /// Its number among all commands and subcommands.
+    pub(crate) position: usize,
     /// Hints for cluster clients, separated by blanks.
     pub(crate) tips: &'static str,
     pub(crate) subcommands: Vec<Command>,
@@ -35,8 +39,19 @@ pub(crate) fn command(
     keys: Keys,
     handler: Handler,
 ) -> Command {
-    let (category, tips, subcommands, is_subcommand) = ("", "", Vec::new(), name.contains('|'));
-    Command { name, arity, flags, keys, handler, category, tips, subcommands, is_subcommand }
+    Command {
+        name,
+        arity,
+        flags,
+        keys,
+        handler,
+        category: "",
+        categories: Categories::empty(),
+        position: 0,
+        tips: "",
+        subcommands: Vec::new(),
+        is_subcommand: name.contains('|'),
+    }
 }
 
 /// A command that only groups subcommands.
@@ -98,6 +113,30 @@ impl Command {
     /// The keys, or shard channels, among a request's words.
     pub fn keys_in<'a>(&self, words: &[&'a [u8]]) -> Words<'a> {
         self.keys.pick(words)
+    }
+
+    /// Its group in Redis's manual.
+    pub(crate) fn group(&self) -> &'static str {
+        let sample = self.subcommands.first().unwrap_or(self);
+        match (self.name.split('|').next(), sample.category) {
+            (Some("cluster" | "readonly" | "readwrite" | "asking"), _) => "cluster",
+            (Some("pubsub"), _) => "pubsub",
+            (Some("wait" | "waitaof" | "sort" | "sort_ro"), _) => "generic",
+            (Some("command" | "dbsize" | "flushall" | "flushdb" | "swapdb"), _) => "server",
+            (_, "") if self.flags.contains(Flags::PUBSUB) => "pubsub",
+            (_, "") => "server",
+            (_, "keyspace") => "generic",
+            (_, "sortedset") => "sorted-set",
+            (_, "transaction") => "transactions",
+            (_, family) => family,
+        }
+    }
+
+    /// Numbers a finished row and its subcommands from `next` on.
+    pub(super) fn enrol(&mut self, next: &mut usize) {
+        (self.position, self.categories) = (*next, Categories::of(self.category, self.flags));
+        *next += 1;
+        self.subcommands.iter_mut().for_each(|subcommand| subcommand.enrol(next));
     }
 
     /// A request of nothing but its name.

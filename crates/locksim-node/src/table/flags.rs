@@ -20,6 +20,10 @@ bitflags::bitflags! {
         const NO_ASYNC_LOADING = 1 << 14;
         const ALLOW_BUSY = 1 << 15;
 
+        /// In the ACL category `@admin`, though not `ADMIN`.
+        const FILED_AS_ADMIN = 1 << 20;
+        /// Refused outright, as Redis does unless its configuration file allows it.
+        const PROTECTED = 1 << 21;
         /// In the ACL category `@dangerous`.
         const DANGEROUS = 1 << 24;
         /// Reaches other nodes though it is no write, so a read-only script may not call it.

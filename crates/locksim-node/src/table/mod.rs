@@ -1,16 +1,22 @@
 //! The one table of commands. It serves the wire, transactions, scripts, routing and `COMMAND`.
 
+mod absent;
+mod categories;
 mod command;
 mod flags;
 mod help;
+mod key_use;
 mod keys;
 
 use std::sync::LazyLock;
 
+pub use absent::ABSENT_COMMANDS;
+pub(crate) use categories::Categories;
 pub use command::Command;
 pub(crate) use command::{command, container};
 pub(crate) use flags::Flags;
-pub(crate) use keys::{Keys, Marked};
+pub(crate) use key_use::KeyUse;
+pub(crate) use keys::{KeyRange, Keys, Marked};
 use locksim_resp::Error;
 
 use crate::args::Keyword;
@@ -21,12 +27,31 @@ use crate::{Mode, StableMap, commands};
 const QUOTED_BYTES: usize = 128;
 
 static TABLE: LazyLock<StableMap<&'static [u8], Command>> = LazyLock::new(|| {
-    commands::all().into_iter().map(|command| (command.name.as_bytes(), command)).collect()
+    let (mut rows, mut next) = (commands::all(), 0);
+    rows.iter_mut().for_each(|row| row.enrol(&mut next));
+    rows.into_iter().map(|command| (command.name.as_bytes(), command)).collect()
 });
 
 /// The commands that a node in this mode has.
 pub(crate) fn all(mode: Mode) -> impl Iterator<Item = &'static Command> {
     TABLE.values().filter(move |command| command.exists_in(mode))
+}
+
+/// The same, each followed by its subcommands.
+pub(crate) fn rows(mode: Mode) -> impl Iterator<Item = &'static Command> {
+    all(mode).flat_map(|command| [command].into_iter().chain(&command.subcommands))
+}
+
+/// The row with just this name, such as `get` or `client|setname`.
+pub(crate) fn row_named(name: &[u8], mode: Mode) -> Option<&'static Command> {
+    let parts: Vec<&[u8]> = name.split(|&byte| byte == b'|').collect();
+    resolve(&parts, mode).ok().filter(|command| command.name_words() == parts.len())
+}
+
+/// Whether a Redis server has a row with this name, in lower case.
+pub(crate) fn is_redis_command(name: &[u8]) -> bool {
+    let mut absent = ABSENT_COMMANDS.iter().flat_map(|(_, names)| names.split(' '));
+    row_named(name, Mode::Standalone).is_some() || absent.any(|known| known.as_bytes() == name)
 }
 
 pub(crate) fn find(name: &[u8], mode: Mode) -> Option<&'static Command> {

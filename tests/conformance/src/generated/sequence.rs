@@ -106,6 +106,11 @@ fn requests(form: Form, mut words: Vec<String>, random: &mut Rng) -> Vec<Request
             let call = SCRIPTS[random.usize(..SCRIPTS.len())].into_iter().chain(["0"]);
             vec![request(call.map(Into::into).chain(words).collect())]
         }
+        2 if random.bool() => {
+            let mut inquiry = Request::exact("COMMAND GETKEYSANDFLAGS");
+            inquiry.words.extend(words);
+            vec![inquiry]
+        }
         _ => vec![request(words)],
     }
 }

@@ -1,6 +1,8 @@
 //! `CLIENT`: a connection's own settings here, and the other connections in `roll`.
 
+mod line;
 mod roll;
+mod tracking;
 
 use super::prelude::*;
 use crate::client::ReplyMode;
@@ -9,13 +11,12 @@ use crate::table::container;
 pub(super) fn commands() -> Vec<Command> {
     let own = F::NOSCRIPT | F::LOADING | F::STALE;
     let admin = own | F::ADMIN;
-    let everywhere = "request_policy:all_nodes response_policy:all_succeeded";
     let varies = "nondeterministic_output";
     let subcommands = vec![
         command("client|id", 2, own, Keys::NONE, |cx, _| Ok(Reply::count(cx.client_id.0))),
         command("client|getname", 2, own, Keys::NONE, get_name),
-        command("client|setname", 3, own, Keys::NONE, set_name).tips(everywhere),
-        command("client|setinfo", 4, own, Keys::NONE, set_info).tips(everywhere),
+        command("client|setname", 3, own, Keys::NONE, set_name).tips(ON_ALL_NODES),
+        command("client|setinfo", 4, own, Keys::NONE, set_info).tips(ON_ALL_NODES),
         command("client|reply", 3, own, Keys::NONE, reply),
         command("client|no-evict", 3, admin, Keys::NONE, no_evict),
         command("client|no-touch", 3, own, Keys::NONE, no_touch),
@@ -23,6 +24,12 @@ pub(super) fn commands() -> Vec<Command> {
         command("client|list", -2, admin, Keys::NONE, roll::list).tips(varies),
         command("client|kill", -3, admin, Keys::NONE, roll::kill),
         command("client|unblock", -3, admin, Keys::NONE, roll::unblock),
+        command("client|pause", -3, admin, Keys::NONE, roll::pause),
+        command("client|unpause", 2, admin, Keys::NONE, roll::unpause),
+        command("client|tracking", -3, own, Keys::NONE, tracking::tracking),
+        command("client|caching", 3, own, Keys::NONE, tracking::caching),
+        command("client|getredir", 2, own, Keys::NONE, tracking::get_redirect),
+        command("client|trackinginfo", 2, own, Keys::NONE, tracking::info),
     ];
     vec![container("client", subcommands)]
 }

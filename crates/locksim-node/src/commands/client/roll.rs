@@ -1,11 +1,13 @@
-//! Listing, killing and unblocking connections.
+//! Listing, killing, pausing and unblocking connections.
 
 use locksim_resp::number::parse_int;
 
 use crate::args::Keyword;
 use crate::client::Client;
 use crate::commands::prelude::*;
+use crate::commands::wait::timeout;
 use crate::errors::MISUSED_SUBCOMMAND;
+use crate::pause::Pause;
 use crate::{ClientId, StableMap};
 
 const UNBLOCKED: Error = Error::new("UNBLOCKED client unblocked via CLIENT UNBLOCK");
@@ -41,13 +43,7 @@ pub(super) fn kill(cx: &mut Context, args: Args) -> Result<Reply> {
         _ => kill_filters(cx, args)?,
     };
     let victims = matching(cx, &filters);
-    for &id in &victims {
-        if id == cx.client_id {
-            cx.client_mut().closing = true;
-        } else {
-            cx.node.evict(cx.env, id);
-        }
-    }
+    victims.iter().for_each(|&id| cx.close(id));
     match victims.len() {
         0 if by_address_alone => Err(Error::new("ERR No such client")),
         _ if by_address_alone => Ok(Reply::OK),
@@ -65,11 +61,31 @@ pub(super) fn unblock(cx: &mut Context, mut args: Args) -> Result<Reply> {
             .choice(&[("timeout", false), ("error", true)])
             .map_err(|_| Error::new("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR"))?;
     let id = ClientId(args.int()? as u64);
-    Ok(Reply::count(if with_error {
+    Ok(Reply::count(if cx.node.postponed.contains(&id) {
+        false
+    } else if with_error {
         cx.node.end_block(cx.env, id, UNBLOCKED.into())
     } else {
         cx.node.give_up(cx.env, id)
     }))
+}
+
+pub(super) fn pause(cx: &mut Context, mut args: Args) -> Result<Reply> {
+    let holds_reads = match args.rest() {
+        [_] => true,
+        [_, mode] => Args::new(&[mode])
+            .choice(&[("all", true), ("write", false)])
+            .map_err(|_| Error::new("ERR CLIENT PAUSE mode must be WRITE or ALL"))?,
+        _ => return Err(MISUSED_SUBCOMMAND),
+    };
+    let until = cx.now + timeout(cx, &mut args)?.unwrap_or(0);
+    cx.node.extend_pause(Pause { until, holds_reads }, cx.now);
+    Ok(Reply::OK)
+}
+
+pub(super) fn unpause(cx: &mut Context, _: Args) -> Result<Reply> {
+    cx.node.pause = None;
+    Ok(Reply::OK)
 }
 
 /// An option that is given twice counts as given last.
@@ -101,7 +117,9 @@ fn kill_filter<'a>(cx: &Context, option: &[u8], value: &'a [u8]) -> Result<Filte
             let here = value == local_address(cx).as_bytes();
             Box::new(move |_, _| here)
         }
-        b"user" if value == b"default" => Box::new(|_, _| true),
+        b"user" if cx.node.users.get(value).is_some() => {
+            Box::new(move |_, client| *client.user.name == *value)
+        }
         b"user" => return Err(Error::quoting("ERR No such user '", value, "'")),
         b"skipme" => {
             let skip_me = Args::new(&[value]).choice(&[("yes", true), ("no", false)])?;
@@ -138,42 +156,6 @@ fn local_address(cx: &Context) -> String {
     cx.env.identity(cx.env.me()).address.to_string()
 }
 
-/// One line of `CLIENT LIST`, without the fields about Redis's buffers and descriptors.
 fn describe(cx: &Context, id: ClientId) -> String {
-    let client = &cx.node.clients[&id];
-    let session = &client.session;
-    let [channels, patterns, shards] = client.subscriptions.each_ref().map(|names| names.len());
-    let queued = session.transaction.as_ref().map_or(-1, |open| open.queue.len() as i64);
-    format!(
-        "id={id} addr={} laddr={} name={} age={} idle={} flags={} db={} sub={channels} \
-         psub={patterns} ssub={shards} multi={queued} watch={} cmd={} user=default redir=-1 \
-         resp={} lib-name={} lib-ver={}\n",
-        client.peer,
-        local_address(cx),
-        session.name,
-        (cx.now - client.connected_at) / 1000,
-        (cx.now - client.active_at) / 1000,
-        flags(client),
-        session.database,
-        // Redis stops watching at the first change.
-        if client.watched_key_changed { 0 } else { client.watched.len() },
-        client.last_command.map_or("NULL", |command| command.name),
-        session.protocol as u8,
-        client.library_name,
-        client.library_version,
-    )
-}
-
-fn flags(client: &Client) -> String {
-    let letters = [
-        ('P', client.is_subscriber()),
-        ('x', client.session.transaction.is_some()),
-        ('b', client.blocked.is_some()),
-        ('d', client.watched_key_changed),
-        ('r', client.session.reads_from_replica),
-        ('e', client.session.no_evict),
-        ('T', client.session.no_touch),
-    ];
-    let set: String = letters.iter().filter(|(_, set)| *set).map(|(letter, _)| letter).collect();
-    if set.is_empty() { "N".to_owned() } else { set }
+    cx.node.describe_client(cx.env, id) + "\n"
 }

@@ -1,6 +1,7 @@
 //! `CLUSTER`, and the commands by which a client picks how it is routed.
 
 mod admin;
+mod statistics;
 mod topology;
 
 use super::prelude::*;
@@ -23,6 +24,12 @@ pub(super) fn commands() -> Vec<Command> {
         varying("cluster|slaves", 3, always | F::ADMIN, topology::replicas),
         varying("cluster|myshardid", 2, always, my_shard_id),
         varying("cluster|getkeysinslot", 4, F::STALE, keys_in_slot),
+        varying("cluster|links", 2, always, statistics::links),
+        varying("cluster|count-failure-reports", 3, always | F::ADMIN, statistics::failure_reports),
+        command("cluster|slot-stats", -4, always, Keys::NONE, statistics::slot_stats)
+            .tips("nondeterministic_output request_policy:all_shards"),
+        // A node's view outlives its process without being asked to.
+        command("cluster|saveconfig", 2, admin, Keys::NONE, |cx, _| view(cx).map(|_| Reply::OK)),
         command("cluster|countkeysinslot", 3, F::STALE, Keys::NONE, count_keys_in_slot),
         command("cluster|setslot", -4, admin, Keys::NONE, admin::set_slot),
         command("cluster|failover", -2, admin, Keys::NONE, admin::failover),
@@ -47,6 +54,14 @@ fn view<'a>(cx: &'a Context) -> Result<&'a ClusterView> {
 
 fn node_with_id(cx: &Context, id: &[u8]) -> Result<Option<NodeId>> {
     Ok(view(cx)?.nodes().find(|&node| cx.env.identity(node).run_id.as_bytes() == id))
+}
+
+fn known_node(cx: &Context, id: &[u8]) -> Result<NodeId> {
+    node_with_id(cx, id)?.ok_or_else(|| Error::quoting("ERR Unknown node ", id, ""))
+}
+
+fn key_count(cx: &Context, slot: Slot) -> usize {
+    cx.node.keyspace.tables().get(&slot).map_or(0, |table| table.len())
 }
 
 fn as_slot(number: i64) -> Option<Slot> {
@@ -83,7 +98,7 @@ fn slot_of_key(cx: &mut Context, mut args: Args) -> Result<Reply> {
 fn count_keys_in_slot(cx: &mut Context, mut args: Args) -> Result<Reply> {
     view(cx)?;
     let slot = as_slot(args.int()?).ok_or(Error::new("ERR Invalid slot"))?;
-    Ok(Reply::count(cx.node.keyspace.tables().get(&slot).map_or(0, |table| table.len())))
+    Ok(Reply::count(key_count(cx, slot)))
 }
 
 fn keys_in_slot(cx: &mut Context, mut args: Args) -> Result<Reply> {

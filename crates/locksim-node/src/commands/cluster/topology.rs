@@ -1,6 +1,6 @@
 //! A node's view of its cluster, in each of the shapes that clients ask for.
 
-use super::{node_with_id, view};
+use super::{known_node, view};
 use crate::commands::info::Report;
 use crate::commands::prelude::*;
 use crate::{ClusterView, Health, NodeId, SLOT_COUNT};
@@ -31,9 +31,7 @@ pub(super) fn nodes(cx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 pub(super) fn replicas(cx: &mut Context, mut args: Args) -> Result<Reply> {
-    let (view, id) = (view(cx)?, args.word()?);
-    let master =
-        node_with_id(cx, id)?.ok_or_else(|| Error::quoting("ERR Unknown node ", id, ""))?;
+    let (view, master) = (view(cx)?, known_node(cx, args.word()?)?);
     if view.member(master).master.is_some() {
         return Err(Error::new("ERR The specified node is not a master"));
     }

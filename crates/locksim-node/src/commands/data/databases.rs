@@ -3,6 +3,7 @@
 use super::prelude::*;
 use super::scan::{Scan, Target, matches, page, read_cursor};
 use crate::commands::database;
+use crate::context::Origin;
 use crate::keyspace::Table;
 
 pub(super) fn commands() -> Vec<Command> {
@@ -80,11 +81,13 @@ fn scan(cx: &mut Context, mut args: Args) -> Result<Reply> {
 }
 
 fn flush(cx: &mut Context, mut args: Args, doomed: impl Fn(crate::Shard) -> bool) -> Result<Reply> {
-    if !args.is_empty() {
-        args.choice(&[("sync", ()), ("async", ())])?;
-    }
+    let is_sync = args.is_empty() || args.choice(&[("sync", true), ("async", false)])?;
     args.finish()?;
     cx.flush(doomed);
+    // Redis replies once a thread has freed the memory, which is after the invalidation.
+    if is_sync && cx.origin == Origin::Wire {
+        cx.node.send_invalidations(cx.env, None);
+    }
     Ok(Reply::OK)
 }
 

@@ -9,7 +9,6 @@ mod hashes;
 mod hyperloglog;
 mod keys;
 mod lists;
-mod memory;
 mod objects;
 mod popping;
 mod ranks;
@@ -67,7 +66,6 @@ pub(super) fn families() -> Vec<(&'static str, Vec<Command>)> {
         ("hyperloglog", hyperloglog::commands()),
         ("geo", geo::commands()),
         ("stream", streams::commands()),
-        ("", memory::commands()),
         ("list", lists::commands()),
         ("list", lists::ends::commands()),
         ("set", sets::commands()),

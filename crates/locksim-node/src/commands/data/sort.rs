@@ -125,11 +125,14 @@ fn local<'a>(cx: &Context, option: &str, pattern: &'a [u8]) -> Result<&'a [u8]> 
     let tag = literal.splitn(2, |&byte| byte == b'{').nth(1);
     let tagged = tag.and_then(|tag| tag.iter().position(|&byte| byte == b'}')) > Some(0);
     let is_local = (tagged || literal == pattern) && key_slot(literal) == cx.shard;
-    if !cx.in_cluster() || pattern == b"#" || is_local {
+    let cause = if cx.in_cluster() && pattern != b"#" && !is_local {
+        "in Cluster mode when keys formed by the pattern may be in different slots."
+    } else if !cx.may_read_any_key() {
+        "due to insufficient ACL permissions."
+    } else {
         return Ok(pattern);
-    }
-    let cause = "when keys formed by the pattern may be in different slots.";
-    Err(format!("ERR {option} option of SORT denied in Cluster mode {cause}").into())
+    };
+    Err(format!("ERR {option} option of SORT denied {cause}").into())
 }
 
 /// What `pattern` names once `element` stands for its `*`: a string, or after `->` a hash's field.

@@ -3,6 +3,7 @@
 use locksim_lua::{Host, ScriptFlags};
 
 use crate::commands::prelude::*;
+use crate::context::Origin;
 use crate::routing::{Access, Misroute};
 use crate::{Slot, table};
 
@@ -49,6 +50,7 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
         if command.flags.contains(F::NOSCRIPT) {
             return Err(Error::new("ERR This Redis command is not allowed from script"));
         }
+        self.cx.node.authorize(self.cx.env, self.cx.client_id, command, words, Origin::Script)?;
         if self.read_only && command.flags.intersects(F::WRITE | F::MAY_REPLICATE) {
             return Err(Error::new("ERR Write commands are not allowed from read-only scripts."));
         }
@@ -87,7 +89,11 @@ impl Host for ScriptHost<'_, '_> {
     fn call(&mut self, argv: &[&[u8]]) -> Reply {
         match self.admit(argv) {
             Ok(command) => self.cx.invoke_nested(command, argv, self.replicating),
-            Err(error) => error.into(),
+            Err(error) => {
+                let command = table::resolve(argv, self.cx.node.mode).ok();
+                self.cx.node.stats.count_rejection(command, &error);
+                error.into()
+            }
         }
     }
 
@@ -95,11 +101,12 @@ impl Host for ScriptHost<'_, '_> {
         self.replicating = enabled;
     }
 
-    fn check_command(&mut self, argv: &[&[u8]]) -> Result<()> {
+    fn check_command(&mut self, argv: &[&[u8]]) -> Result<bool> {
         let command = table::resolve(argv, self.cx.node.mode)
             .map_err(|_| Error::new("ERR Invalid command passed to redis.acl_check_cmd()"))?;
         let wrong_arity = Error::new("ERR Wrong number of args for redis.acl_check_cmd()");
-        if command.accepts(argv.len()) { Ok(()) } else { Err(wrong_arity) }
+        let is_allowed = || self.cx.client().user.denial(command, argv).is_none();
+        command.accepts(argv.len()).then(is_allowed).ok_or(wrong_arity)
     }
 }
 

@@ -21,15 +21,28 @@ pub(super) fn commands() -> Vec<Command> {
 impl Node {
     /// Whether a request runs Lua that has flags, and `no-writes` is not among them.
     pub(crate) fn script_declares_writes(&mut self, command: &Command, words: &[&[u8]]) -> bool {
-        let flags = match command.name {
+        let flags = self.declared_flags(command, words);
+        flags.is_some_and(|flags| !flags.contains(ScriptFlags::NO_WRITES))
+    }
+
+    /// Whether a request runs Lua that has not promised to write nothing.
+    pub(crate) fn script_may_write(&mut self, command: &Command, words: &[&[u8]]) -> bool {
+        command.flags.contains(RUNS)
+            && match self.declared_flags(command, words) {
+                Some(flags) => !flags.contains(ScriptFlags::NO_WRITES),
+                None => !command.flags.contains(F::READONLY),
+            }
+    }
+
+    fn declared_flags(&mut self, command: &Command, words: &[&[u8]]) -> Option<ScriptFlags> {
+        match command.name {
             "eval" | "eval_ro" if words[1].starts_with(b"#!") => {
                 self.engine().load_evictable(words[1]).ok().and_then(|script| script.flags())
             }
             "evalsha" | "evalsha_ro" => self.engine().find(words[1]).and_then(|it| it.flags()),
             "fcall" | "fcall_ro" => self.functions().find(words[1]).map(|it| it.function.flags),
             _ => None,
-        };
-        flags.is_some_and(|flags| !flags.contains(ScriptFlags::NO_WRITES))
+        }
     }
 }
 

@@ -12,12 +12,11 @@ const SHA_DIGITS: usize = 40;
 
 pub(super) fn commands() -> Vec<Command> {
     let keys = Keys::NONE.counted_at(2, 1);
-    let everywhere = "request_policy:all_nodes response_policy:all_succeeded";
     let subcommands = vec![
-        command("script|load", 3, F::NOSCRIPT | F::STALE, Keys::NONE, load).tips(everywhere),
+        command("script|load", 3, F::NOSCRIPT | F::STALE, Keys::NONE, load).tips(ON_ALL_NODES),
         command("script|exists", -3, F::NOSCRIPT, Keys::NONE, exists)
             .tips("request_policy:all_shards response_policy:agg_logical_and"),
-        command("script|flush", -2, F::NOSCRIPT, Keys::NONE, flush).tips(everywhere),
+        command("script|flush", -2, F::NOSCRIPT, Keys::NONE, flush).tips(ON_ALL_NODES),
         command("script|debug", 3, F::NOSCRIPT, Keys::NONE, debug),
         kill("script|kill"),
     ];

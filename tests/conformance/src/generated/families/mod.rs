@@ -14,7 +14,9 @@ mod sort;
 mod sorted_sets;
 mod streams;
 mod strings;
+mod tracking;
 mod transactions;
+mod users;
 
 use super::form::Family;
 
@@ -33,7 +35,9 @@ pub(super) const ALL: &[Family] = &[
     sorted_sets::FAMILY,
     streams::FAMILY,
     strings::FAMILY,
+    tracking::FAMILY,
     transactions::FAMILY,
+    users::FAMILY,
 ];
 
 /// Times to live are long and all different, so that no reply depends on how fast a server is.

@@ -1,10 +1,12 @@
 //! `INFO`, with the fields that mean something in a simulation.
 
+mod counters;
+
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
 use super::prelude::*;
-use crate::{Mode, REDIS_VERSION, Scope, Shard, Upstream};
+use crate::{Mode, REDIS_VERSION, Shard, Upstream};
 
 /// Lines of `name:value`, as `INFO` and `CLUSTER INFO` print them.
 #[derive(Default)]
@@ -19,30 +21,38 @@ impl Report {
 
 type Section = (&'static str, fn(&Context, &mut Report));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 13] = [
     ("Server", server),
     ("Clients", clients),
     ("Memory", memory),
     ("Persistence", persistence),
-    ("Stats", stats),
+    ("Stats", counters::stats),
     ("Replication", replication),
+    ("CPU", counters::cpu),
+    ("Modules", |_, _| {}),
+    ("Commandstats", counters::commands),
+    ("Errorstats", counters::errors),
+    ("Latencystats", counters::latencies),
     ("Cluster", cluster),
     ("Keyspace", keyspace),
 ];
 
+const ONLY_ON_REQUEST: [&str; 2] = ["Commandstats", "Latencystats"];
+
 const SENTINEL_SECTIONS: [Section; 4] = [
     ("Server", server),
     ("Clients", clients),
-    ("Stats", stats),
+    ("Stats", counters::stats),
     ("Sentinel", super::sentinel::info),
 ];
 
 pub(super) fn info(cx: &mut Context, args: Args) -> Result<Reply> {
     let named =
         |name: &str| args.rest().iter().any(|arg| arg.eq_ignore_ascii_case(name.as_bytes()));
-    let all = args.is_empty() || ["default", "all", "everything"].into_iter().any(named);
+    let (all, usual) = (named("all") || named("everything"), args.is_empty() || named("default"));
+    let wanted = |title| all || named(title) || (usual && !ONLY_ON_REQUEST.contains(&title));
     let known = if cx.node.mode == Mode::Sentinel { &SENTINEL_SECTIONS[..] } else { &SECTIONS };
-    let sections = known.iter().filter(|(title, _)| all || named(title)).map(|(title, fill)| {
+    let sections = known.iter().filter(|(title, _)| wanted(title)).map(|(title, fill)| {
         let mut report = Report(format!("# {title}\r\n"));
         fill(cx, &mut report);
         report.0
@@ -64,6 +74,7 @@ fn server(cx: &Context, report: &mut Report) {
         .field("server_time_usec", cx.now * 1000)
         .field("uptime_in_seconds", uptime)
         .field("uptime_in_days", uptime / 86_400)
+        .field("config_file", "")
         .field("locksim_version", env!("CARGO_PKG_VERSION"))
         .field("locksim_node", &identity.name);
 }
@@ -73,6 +84,7 @@ fn clients(cx: &Context, report: &mut Report) {
     report
         .field("connected_clients", clients().count())
         .field("blocked_clients", cx.node.blocked_clients().len())
+        .field("tracking_clients", cx.node.tracker.clients.len())
         .field("pubsub_clients", clients().filter(|client| client.is_subscriber()).count())
         .field("watching_clients", clients().filter(|client| !client.watched.is_empty()).count())
         .field("total_watched_keys", cx.node.watchers.all().count())
@@ -82,7 +94,10 @@ fn clients(cx: &Context, report: &mut Report) {
 
 fn memory(cx: &Context, report: &mut Report) {
     let scripts = cx.node.scripts.as_ref().map_or(0, |engine| engine.script_count());
+    let used = cx.node.used_memory();
     report
+        .field("used_memory", used)
+        .field("used_memory_human", for_people(used))
         .field("number_of_cached_scripts", scripts)
         .field("number_of_functions", cx.node.function_count())
         .field("number_of_libraries", cx.node.keyspace.libraries.len())
@@ -90,19 +105,18 @@ fn memory(cx: &Context, report: &mut Report) {
         .field("maxmemory_policy", "noeviction");
 }
 
-fn persistence(_: &Context, report: &mut Report) {
-    report.field("loading", 0).field("async_loading", 0).field("aof_enabled", 0);
+fn for_people(bytes: usize) -> String {
+    match bytes.checked_ilog(1024).unwrap_or(0).min(4) {
+        0 => format!("{bytes}B"),
+        power => {
+            let unit = ["K", "M", "G", "T"][power as usize - 1];
+            format!("{:.2}{unit}", bytes as f64 / 1024_f64.powi(power as i32))
+        }
+    }
 }
 
-fn stats(cx: &Context, report: &mut Report) {
-    let names = |scope| cx.node.subscribers.names(scope).count();
-    report
-        .field("total_connections_received", cx.node.stats.connections)
-        .field("total_commands_processed", cx.node.stats.commands)
-        .field("expired_keys", cx.node.stats.expired_keys)
-        .field("pubsub_channels", names(Scope::Channel))
-        .field("pubsub_patterns", names(Scope::Pattern))
-        .field("pubsubshard_channels", names(Scope::Shard));
+fn persistence(_: &Context, report: &mut Report) {
+    report.field("loading", 0).field("async_loading", 0).field("aof_enabled", 0);
 }
 
 fn replication(cx: &Context, report: &mut Report) {
