@@ -1,6 +1,7 @@
 //! The commands that work on keys.
 
 mod bitmaps;
+mod budget;
 mod databases;
 mod expiry;
 mod float;

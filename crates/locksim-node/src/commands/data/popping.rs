@@ -63,7 +63,7 @@ pub(super) fn check_timeout(cx: &Context, millis: i128) -> Result<Option<Millis>
     match millis {
         ..0 => Err(NEGATIVE_TIMEOUT),
         0 => Ok(None),
-        _ if millis > i128::from(Millis::MAX - cx.now) => Err(TIMEOUT_OUT_OF_RANGE),
+        _ if millis > i128::from(Millis::MAX.saturating_sub(cx.now)) => Err(TIMEOUT_OUT_OF_RANGE),
         _ => Ok(Some(millis as Millis)),
     }
 }

@@ -1,15 +1,10 @@
 //! Random members of hashes, sets and sorted sets.
 
 use fastrand::Rng;
-use locksim_resp::MAX_BULK_BYTES;
 
+use super::budget::Budget;
 use super::prelude::*;
 use crate::StableSet;
-
-/// Redis streams such a reply until its memory runs out, which here would be the user's process.
-const TOO_LARGE: Error = Error::new("ERR count is too large: the reply would exceed 512 MB");
-/// What an element of a reply occupies besides its bytes.
-const ELEMENT_OVERHEAD: usize = 2 * size_of::<Reply>();
 
 /// `HRANDFIELD`, `SRANDMEMBER` and `ZRANDMEMBER`. `option` asks for the details that `show` gives.
 pub(super) fn random_members<T: Collection>(
@@ -28,7 +23,7 @@ pub(super) fn random_members<T: Collection>(
     let picked = match usize::try_from(count) {
         Ok(count) => distinct(&mut random, collection, count),
         Err(_) => {
-            let extra = |detail| if with_details { footprint(&show(detail)) } else { 0 };
+            let extra = |detail| with_details.then(|| show(detail));
             repeating(&mut random, collection, count.unsigned_abs() as usize, extra)?
         }
     };
@@ -54,10 +49,6 @@ fn read_count(mut args: Args, option: Option<&str>) -> Result<(i64, bool)> {
     Ok((count, true))
 }
 
-fn footprint(reply: &Reply) -> usize {
-    ELEMENT_OVERHEAD + if let Reply::Bulk(bytes) = reply { bytes.len() } else { 0 }
-}
-
 /// Up to `count` different members, by Floyd's algorithm; all of them come in order.
 pub(super) fn distinct<'a, T: Collection>(
     random: &mut Rng,
@@ -77,15 +68,15 @@ pub(super) fn distinct<'a, T: Collection>(
     positions.into_iter().flat_map(|at| collection.slice(at..at + 1)).collect()
 }
 
-/// Exactly `count` members, unless their names and `extra` bytes would be too much.
+/// Exactly `count` members, unless their names and `extra` elements would be too much.
 fn repeating<'a, T: Collection>(
     random: &mut Rng,
     collection: &'a T,
     count: usize,
-    extra: impl Fn(T::Detail<'a>) -> usize,
+    extra: impl Fn(T::Detail<'a>) -> Option<Reply>,
 ) -> Result<Vec<(&'a [u8], T::Detail<'a>)>> {
-    let overhead = count.saturating_mul(ELEMENT_OVERHEAD);
-    let mut room = MAX_BULK_BYTES.checked_sub(overhead).ok_or(TOO_LARGE)?;
+    let mut budget = Budget::new();
+    budget.spend(count, 0)?;
     let len = collection.len();
     // A compact collection is slow to index, so it is unpacked once.
     let unpacked = collection.is_compact().then(|| collection.entries().collect::<Vec<_>>());
@@ -95,7 +86,8 @@ fn repeating<'a, T: Collection>(
     };
     let mut picked = Vec::new();
     for (name, detail) in (0..count).filter_map(|_| member_at(random.usize(..len))) {
-        room = room.checked_sub(name.len() + extra(detail)).ok_or(TOO_LARGE)?;
+        budget.spend(0, name.len())?;
+        extra(detail).map_or(Ok(()), |extra| budget.spend_on(&extra))?;
         picked.push((name, detail));
     }
     Ok(picked)

@@ -6,6 +6,7 @@ use super::prelude::*;
 use super::sampling::{distinct, random_members};
 use super::scan::{Target, scan_collection};
 use super::{cardinality, store_collection};
+use crate::StableSet;
 use crate::value::Set;
 
 pub(super) fn commands() -> Vec<Command> {
@@ -102,6 +103,12 @@ pub(super) enum Operation {
     Difference,
 }
 
+/// Whether a difference should gather a set's members with those of other small ones, so that
+/// many small sets cost their total size and not a pass over the first each.
+pub(super) fn is_worth_pooling(len: usize, first_len: usize) -> bool {
+    len < first_len / 4
+}
+
 /// The members of the result; a union's may repeat.
 fn combine<'a>(
     cx: &'a Context,
@@ -114,13 +121,16 @@ fn combine<'a>(
         Intersection => sets.sort_by_key(|set| set.map_or(0, Set::len)),
         Difference => {}
     }
-    let wanted = operation == Intersection;
-    let candidates = sets.remove(0).into_iter().flat_map(Set::members);
-    Ok(Either::Right(
-        candidates.filter(move |member| {
-            sets.iter().flatten().all(|other| other.contains(member) == wanted)
-        }),
-    ))
+    let (first, wanted) = (sets.remove(0), operation == Intersection);
+    let mut others: Vec<&Set> = sets.into_iter().flatten().collect();
+    let mut pool = StableSet::default();
+    if !wanted {
+        let is_small = |other: &mut &Set| is_worth_pooling(other.len(), first.map_or(0, Set::len));
+        pool.extend(others.extract_if(.., is_small).flat_map(Set::members));
+    }
+    Ok(Either::Right(first.into_iter().flat_map(Set::members).filter(move |member| {
+        !pool.contains(member) && others.iter().all(|other| other.contains(member) == wanted)
+    })))
 }
 
 fn list(cx: &Context, args: Args, operation: Operation) -> Result<Reply> {

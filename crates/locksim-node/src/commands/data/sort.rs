@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::budget::{affordable, bulks_or_nulls};
 use super::float::parse_double;
 use super::prelude::*;
 use crate::context::Origin;
@@ -162,9 +163,10 @@ fn sort(cx: &mut Context, mut args: Args) -> Result<Reply> {
         query.gets.iter().map(move |pattern| look_up(reader, pattern, element))
     });
     let Some(target) = query.target else {
-        return Ok(Reply::Array(found.map(Reply::bulk_or_null).collect()));
+        return bulks_or_nulls(found);
     };
-    let list: List = found.map(|text| text.unwrap_or_default().into()).collect();
+    let list: List =
+        affordable(found)?.into_iter().map(|text| text.unwrap_or_default().into()).collect();
     let len = list.len();
     cx.store(target, list.into_value(), None, "sortstore");
     Ok(Reply::count(len))

@@ -81,8 +81,8 @@ struct Step {
 }
 
 impl Step {
-    /// Gives its answer, and sets `changed` if the bytes differ now.
-    fn run(&self, bytes: &mut [u8], changed: &mut bool) -> Option<i128> {
+    /// Gives its answer, and sets `changed` if it wrote a new value, or to a string that `grew`.
+    fn run(&self, bytes: &mut [u8], grew: bool, changed: &mut bool) -> Option<i128> {
         let old = self.field.get(bytes);
         let wanted = match self.change {
             None => return Some(old),
@@ -95,7 +95,7 @@ impl Step {
         };
         let new = self.field.fit(wanted, self.overflow)?;
         self.field.put(bytes, new);
-        *changed |= new != old;
+        *changed |= grew || new != old;
         Some(if matches!(self.change, Some(Change::Set(_))) { old } else { new })
     }
 }
@@ -134,11 +134,13 @@ pub(super) fn run(cx: &mut Context, mut args: Args) -> Result<Reply> {
         return Err(Error::new("ERR BITFIELD_RO only supports the GET subcommand"));
     }
     let bytes = cx.write_or_create::<Vec<u8>>(key)?;
-    let mut changed = make_room(bytes, bits);
-    let answers = steps.iter().map(|step| step.run(bytes, &mut changed));
+    let (grew, mut changed) = (make_room(bytes, bits), false);
+    let answers = steps.iter().map(|step| step.run(bytes, grew, &mut changed));
     let answers = answers.map(|answer| answer.map_or(Reply::Null, Reply::count)).collect();
     if changed {
         cx.announce(key, "setbit");
+    } else if grew {
+        cx.touch(key);
     }
     Ok(Reply::Array(answers))
 }

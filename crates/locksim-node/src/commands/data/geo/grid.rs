@@ -64,7 +64,7 @@ impl Point {
         }
         let along = ((there - here) / 2.0).sin();
         let haversine = along * along + here.cos() * there.cos() * across * across;
-        2.0 * EARTH_RADIUS * haversine.sqrt().asin()
+        2.0 * EARTH_RADIUS * haversine.sqrt().min(1.0).asin()
     }
 }
 

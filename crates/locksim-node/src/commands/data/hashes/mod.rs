@@ -5,6 +5,7 @@ pub(super) mod reaping;
 use locksim_resp::number::parse_int;
 use rustc_apfloat::Float;
 
+use super::budget::bulks_or_nulls;
 use super::cardinality;
 use super::float::{parse_long_double, sum_as_text};
 use super::prelude::*;
@@ -66,9 +67,11 @@ fn get_all(cx: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn get_many(cx: &mut Context, mut args: Args) -> Result<Reply> {
-    let hash = cx.read::<Hash>(args.word()?)?;
-    let values = args.rest().iter().map(|field| hash.and_then(|hash| hash.get(field)));
-    Ok(Reply::Array(values.map(Reply::bulk_or_null).collect()))
+    bulks_or_nulls(values(cx.read(args.word()?)?, args.rest()))
+}
+
+fn values<'a>(hash: Option<&'a Hash>, fields: &[&[u8]]) -> impl Iterator<Item = Option<&'a [u8]>> {
+    fields.iter().map(move |field| hash?.get(field))
 }
 
 /// Tells how many of the fields are new.

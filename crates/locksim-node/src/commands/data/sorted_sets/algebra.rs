@@ -3,13 +3,14 @@
 use either::Either;
 
 use super::listing;
-use crate::StableMap;
 use crate::commands::data::float::parse_double;
 use crate::commands::data::prelude::*;
 use crate::commands::data::sets::Operation::{self, Difference, Intersection, Union};
+use crate::commands::data::sets::is_worth_pooling;
 use crate::commands::data::store_collection;
 use crate::errors::WRONG_TYPE;
 use crate::value::{Set, SortedSet, Value};
+use crate::{StableMap, StableSet};
 
 pub(crate) fn commands() -> Vec<Command> {
     let reader = |name, handler| command(name, -3, READ, Keys::NONE.counted_at(1, 1), handler);
@@ -159,14 +160,21 @@ impl<'a> Query<'a> {
         totals
     }
 
+    fn difference(&self) -> Vec<(&'a [u8], f64)> {
+        let (first, others) = (&self.sources[0], self.sources[1..].iter());
+        let (small, large): (Vec<_>, Vec<_>) =
+            others.partition(|other| is_worth_pooling(other.len(), first.len()));
+        let pool: StableSet<_> = small.into_iter().flat_map(Source::entries).map(|e| e.0).collect();
+        let is_unique = |member| large.iter().all(|other| other.score(member).is_none());
+        first.entries().filter(|entry| !pool.contains(entry.0) && is_unique(entry.0)).collect()
+    }
+
     /// In a sorted set's order.
     fn result(&self) -> Vec<(&'a [u8], f64)> {
-        let is_unique =
-            |member| self.sources[1..].iter().all(|other| other.score(member).is_none());
         let mut entries: Vec<_> = match self.operation {
             Union => self.union().into_iter().collect(),
             Intersection => self.intersection().collect(),
-            Difference => self.sources[0].entries().filter(|entry| is_unique(entry.0)).collect(),
+            Difference => self.difference(),
         };
         entries.sort_by(|a, b| (a.1 + 0.0).total_cmp(&(b.1 + 0.0)).then_with(|| a.0.cmp(b.0)));
         entries

@@ -3,6 +3,7 @@
 use super::ids::{self, show, show_entry};
 use super::{Member, Workplace, find_group, no_group};
 use crate::Millis;
+use crate::commands::data::budget::Budget;
 use crate::commands::data::prelude::*;
 use crate::value::stream::Id;
 
@@ -99,7 +100,9 @@ pub(super) fn claim(cx: &mut Context, mut args: Args) -> Result<Reply> {
         Outcome::Claimed(reply) => Some(reply),
         Outcome::Gone | Outcome::Left => None,
     });
-    Ok(Reply::Array(claimed.collect()))
+    let mut budget = Budget::new();
+    let claimed = claimed.map(|reply| budget.spend_on(&reply).and(Ok(reply)));
+    claimed.collect::<Result<_>>().map(Reply::Array)
 }
 
 pub(super) fn claim_idle(cx: &mut Context, mut args: Args) -> Result<Reply> {

@@ -5,6 +5,7 @@ use super::ids::{self, show_entry};
 use super::waiting::wait;
 use super::{Member, no_group};
 use crate::Millis;
+use crate::commands::data::budget::Budget;
 use crate::commands::data::popping::check_timeout;
 use crate::commands::data::prelude::*;
 use crate::value::stream::{Id, Stream};
@@ -132,9 +133,12 @@ pub(super) fn read(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let cursors =
         keys.iter().zip(texts).map(|(&key, text)| Ok((key, options.cursor(cx, key, text)?)));
     let (cursors, mut found) = (cursors.collect::<Result<Vec<_>>>()?, Vec::new());
+    let mut budget = Budget::new();
     for &(key, cursor) in &cursors {
-        let entries = options.serve(cx, key, cursor)?;
-        found.extend(entries.map(|entries| (Reply::bulk(key), Reply::Array(entries))));
+        if let Some(entries) = options.serve(cx, key, cursor)?.map(Reply::Array) {
+            budget.spend_on(&entries)?;
+            found.push((Reply::bulk(key), entries));
+        }
     }
     if !found.is_empty() {
         return Ok(Reply::Keyed(found));

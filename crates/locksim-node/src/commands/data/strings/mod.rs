@@ -7,6 +7,7 @@ mod subsequence;
 
 use options::{Comparison, Grammar, Options, digest};
 
+use super::budget::bulks_or_nulls;
 use super::expiry::{Form, persist};
 use super::prelude::*;
 use crate::errors::wrong_arity;
@@ -50,7 +51,7 @@ fn get(cx: &Context, key: &[u8]) -> Result<Reply> {
 }
 
 fn get_many(cx: &mut Context, args: Args) -> Result<Reply> {
-    Ok(Reply::Array(args.rest().iter().map(|key| get(cx, key).unwrap_or(Reply::Null)).collect()))
+    bulks_or_nulls(args.rest().iter().map(|key| string(cx, key).unwrap_or(None)))
 }
 
 fn get_and_delete(cx: &mut Context, mut args: Args) -> Result<Reply> {
