@@ -5,6 +5,7 @@ mod clock;
 mod connections;
 mod control_port;
 mod crashes;
+mod data;
 mod drill;
 mod elections;
 mod embedding;
