@@ -17,9 +17,13 @@ pub(super) fn observe(element: &[u8]) -> (usize, u8) {
 }
 
 pub(super) fn estimate(registers: &[u8]) -> i64 {
-    let mut histogram = [0_u32; 64];
-    registers.iter().for_each(|&value| histogram[usize::from(value)] += 1);
-    let (histogram, m) = (histogram.map(f64::from), REGISTERS as f64);
+    // Neighbours are counted apart, so that equal ones do not wait for the same counter.
+    let mut counts = [[0_u32; 4]; 64];
+    for group in registers.as_chunks::<4>().0 {
+        (0..4).for_each(|lane| counts[usize::from(group[lane] % 64)][lane] += 1);
+    }
+    let histogram = counts.map(|lanes| f64::from(lanes.iter().sum::<u32>()));
+    let m = REGISTERS as f64;
     let saturated = m * tau((m - histogram[RANK_BITS + 1]) / m);
     let sum = histogram[1..=RANK_BITS].iter().rfold(saturated, |sum, count| (sum + count) * 0.5);
     (0.5 / LN_2 * m * m / (sum + m * sigma(histogram[0] / m))).round() as i64

@@ -64,7 +64,9 @@ fn runs(bytes: &[u8]) -> impl Iterator<Item = Run> {
 pub(super) fn merge_into(registers: &mut [u8], bytes: &[u8]) -> Result<()> {
     let raise = |register: &mut u8, value: u8| *register = value.max(*register);
     if is_dense(bytes) {
-        (0..).zip(registers).for_each(|(at, register)| raise(register, dense_get(bytes, at)));
+        let groups = bytes[HEADER_BYTES..].as_chunks().0;
+        let unpacked: Vec<[u8; 4]> = groups.iter().map(|&group| unpack(group)).collect();
+        registers.iter_mut().zip(unpacked.as_flattened()).for_each(|(to, &from)| raise(to, from));
         return Ok(());
     }
     let mut rest = registers;
@@ -82,6 +84,12 @@ fn dense_place(index: usize) -> (usize, usize) {
 
 fn dense_group(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], 0])
+}
+
+fn unpack(group: [u8; 3]) -> [u8; 4] {
+    let bits = dense_group(&group, 0);
+    ((bits & 0x3f) | (bits << 2 & 0x3f00) | (bits << 4 & 0x3f_0000) | (bits << 6 & 0x3f00_0000))
+        .to_le_bytes()
 }
 
 fn dense_get(bytes: &[u8], index: usize) -> u8 {
