@@ -2,7 +2,9 @@
 
 mod ctl;
 mod deployment;
+mod exec;
 mod log;
+mod run;
 mod serve;
 mod tables;
 
@@ -31,12 +33,18 @@ enum Command {
     Serve(serve::Serve),
     /// Send one action to a running server
     Ctl(ctl::Ctl),
+    /// Run scenarios with simulated clients, over one seed or thousands
+    Run(run::Run),
+    /// Run a real program against a cluster, play faults, and verify its locks
+    Exec(exec::Exec),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::try_parse().map(|cli| cli.command) {
         Ok(Command::Serve(serve)) => serve.run(),
         Ok(Command::Ctl(ctl)) => ctl.run(),
+        Ok(Command::Run(run)) => run.run(),
+        Ok(Command::Exec(exec)) => exec.run(),
         Err(error) => Err(in_one_line(error)),
     };
     outcome.unwrap_or_else(|error| {

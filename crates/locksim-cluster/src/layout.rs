@@ -82,6 +82,11 @@ impl Layout {
         self.masters
     }
 
+    /// How many each master has at first.
+    pub fn replicas(self) -> usize {
+        self.data_nodes / self.masters - 1
+    }
+
     /// Every node but the control port.
     pub fn nodes(self) -> impl ExactSizeIterator<Item = NodeId> + Clone {
         (0..self.nodes).map(NodeId)

@@ -60,7 +60,8 @@ impl Lock {
         let record = scene.ledger.owners.get_key_value(op.owner);
         let owner: Key = record.map_or_else(|| op.owner.into(), |(owner, _)| owner.clone());
         let source = record.and_then(|(_, record)| record.told.as_ref()?.source.clone());
-        if record.is_some_and(|(_, record)| record.holding > 0) {
+        // A token stands for one acquisition or a whole process, not for a thread.
+        if self.kind.is_hash() && record.is_some_and(|(_, record)| record.holding > 0) {
             self.note_order(op, scene);
         }
         scene.ledger.add_holding(&owner, &self.id, op.mode == Mode::Read);

@@ -10,6 +10,11 @@ pub enum Content<'a> {
     Other,
 }
 
+/// Whether a script compiles.
+pub fn check_script(body: &[u8]) -> Result<(), locksim_resp::Error> {
+    locksim_lua::Engine::default().load(body).map(drop)
+}
+
 impl Node {
     /// `now` is by this node's clock.
     pub fn content(&self, shard: Shard, key: &[u8], now: Millis) -> Option<Content<'_>> {

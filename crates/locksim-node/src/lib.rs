@@ -46,7 +46,7 @@ pub use environment::{
 pub use execution::{Call, Execution};
 pub use glob::glob_matches;
 pub use handover::Offer;
-pub use inspection::Content;
+pub use inspection::{Content, check_script};
 pub use keyspace::{Keyspace, Shard};
 pub use node::{Mode, Node};
 pub use settings::Settings;

@@ -36,6 +36,8 @@ pub enum ActionError {
     OwnerOutsideRule,
     #[error("{0}")]
     TimedOut(String),
+    #[error("{0}")]
+    BadSetting(String),
     #[error("the clock cannot pass the year 9999")]
     EndOfTime,
     #[error("{0} rules are armed, which is the limit; HEAL removes them")]

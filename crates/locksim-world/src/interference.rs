@@ -59,7 +59,7 @@ impl World {
             self.execute(id, argv);
             self.drain_cluster();
         }
-        later.into_iter().for_each(|fired| self.apply_now(id, fired.effect));
+        later.into_iter().for_each(|fired| self.apply_now(id, fired));
     }
 
     fn is_unsettled(&self, id: ClientId) -> bool {
@@ -79,7 +79,7 @@ impl World {
             (Effect::DropReply, _) => self.mute(id, Hearing::Deaf),
             (&Effect::DelayReply(delay), _) => self.delay_replies(id, delay),
             (Effect::Cut | Effect::Act(_), Timing::Before) => {
-                self.apply_now(id, fired.effect);
+                self.apply_now(id, fired);
                 self.drain_cluster();
             }
             (Effect::Cut, Timing::After) => {
@@ -92,12 +92,11 @@ impl World {
         None
     }
 
-    fn apply_now(&mut self, id: ClientId, effect: Effect) {
+    fn apply_now(&mut self, id: ClientId, Fired { effect, rule, .. }: Fired) {
         let Effect::Act(action) = effect else { return self.close(id) };
-        let text = action.to_string();
         self.clock.is_jumping |= matches!(action, Action::Advance(_));
         if let Err(error) = self.perform(action) {
-            let message = format!("A rule fired, but its action {text} was refused: {error}.");
+            let message = format!("The rule {rule} matched, but its action was refused: {error}.");
             self.report_now(FindingKind::UnfiredRule, message);
         }
     }
@@ -126,7 +125,7 @@ impl World {
         if !is_dropped {
             send(self);
         }
-        later.into_iter().for_each(|fired| self.apply_now(id, fired.effect));
+        later.into_iter().for_each(|fired| self.apply_now(id, fired));
     }
 
     fn alarm_after(&mut self, delay: Delay, alarm: Alarm) -> Option<TimerId> {

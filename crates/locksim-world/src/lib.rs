@@ -7,6 +7,7 @@ mod action;
 mod answer;
 mod awaiting;
 mod clock;
+mod configure;
 mod connection;
 mod control;
 mod interference;
@@ -18,8 +19,8 @@ mod rules;
 mod world;
 
 pub use action::{
-    Action, ClientRef, Condition, Effect, LockState, NodeRef, ParseError, Rule, Since, SlotRef,
-    Timing, Trigger, Words, choose, parse_span,
+    Action, ClientRef, Condition, Effect, LockState, NodeRef, ParseError, Quoted, Rule, Since,
+    SlotRef, Timing, Trigger, Words, choose, parse_span,
 };
 pub use answer::{ActionError, Answer, Entry};
 pub use clock::ClockMode;
@@ -29,7 +30,7 @@ pub use locksim_cluster::{
 };
 pub use locksim_locks::{
     Cause, Fact, Finding, FindingKind, Holder, LockKind, LockStats, LockStatus, Phase, Scope,
-    Severity,
+    Severity, Step,
 };
 pub use locksim_node::{Address, ClientId, Millis, NodeId};
 pub use outbound::{MAX_UNSENT_BYTES, Signal};

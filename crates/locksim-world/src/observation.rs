@@ -6,7 +6,7 @@ use locksim_locks::{Finding, FindingKind, Mark, Observer, Scope, WakeUp};
 use locksim_report::{Source, Timeline};
 
 use crate::clock::Alarm;
-use crate::{Entry, Since, World};
+use crate::{Entry, Rule, Since, World};
 
 impl World {
     #[must_use]
@@ -49,13 +49,25 @@ impl World {
         has_news
     }
 
-    /// Adds a finding that the observer could not have reached.
-    pub fn report(&mut self, finding: Finding) {
-        self.observer.findings_mut().push(finding);
+    /// Adds to the history something that happened outside the cluster.
+    pub fn note(&mut self, text: String) {
+        self.cluster.record(EventKind::Simulated(text));
+        self.drain_events();
+    }
+
+    /// Whether a rule was armed and has had no effect.
+    pub fn has_not_fired(&self, rule: &Rule) -> bool {
+        let text = format!("The rule {rule} ");
+        let findings = self.observer.findings().all().iter().cloned();
+        let mut all = findings.chain(self.rules.unfired(self.now()));
+        all.any(|finding| {
+            finding.kind == FindingKind::UnfiredRule && finding.message.starts_with(&text)
+        })
     }
 
     pub(crate) fn report_now(&mut self, kind: FindingKind, message: String) {
-        self.report(Finding::new(kind, self.now(), message));
+        let finding = Finding::new(kind, self.now(), message);
+        self.observer.findings_mut().push(finding);
     }
 
     pub fn findings(&self) -> Vec<Finding> {

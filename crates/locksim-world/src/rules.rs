@@ -15,6 +15,8 @@ const MAX_RULES: usize = 1000;
 pub(crate) struct Fired {
     pub effect: Effect,
     pub timing: Timing,
+    /// The rule, as it would be typed.
+    pub rule: String,
 }
 
 struct Armed {
@@ -115,6 +117,7 @@ impl World {
             fired.push_back(Fired {
                 effect: effect.clone(),
                 timing: timing.unwrap_or(Timing::After),
+                rule: armed.rule.to_string(),
             });
             self.record_firing(&armed.rule, id, occasion);
             times.is_none_or(|times| earlier + 1 < times)

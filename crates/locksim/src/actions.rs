@@ -113,6 +113,12 @@ impl Sim {
         self.change(Action::On(Box::new(rule)))
     }
 
+    /// Sets a Redis setting, such as `min-replicas-to-write`, on each running data node.
+    pub fn configure(&self, name: &str, value: &str) -> Done {
+        let (name, value) = (name.to_owned(), value.to_owned());
+        self.with_world(move |world| world.configure(&name, &value))
+    }
+
     /// Undoes every fault and rule.
     pub fn heal(&self) {
         self.change(Action::Heal).expect("healing is never refused");

@@ -19,6 +19,7 @@ mod actions;
 mod builder;
 mod shell;
 mod sim;
+mod verdict;
 
 pub use builder::{Builder, StartError};
 pub use locksim_world::{
@@ -28,3 +29,4 @@ pub use locksim_world::{
     Timing, Topology, Trigger,
 };
 pub use sim::Sim;
+pub use verdict::Violation;

@@ -14,7 +14,7 @@ use locksim_locks::{Fact, Scope};
 use locksim_node::Millis;
 pub use rule::{Effect, Rule, Timing, Trigger};
 pub use selector::{ClientRef, NodeRef, Since, SlotRef};
-pub use words::{ParseError, Words, choose, parse_span};
+pub use words::{ParseError, Quoted, Words, choose, parse_span};
 
 use crate::ClockMode;
 
@@ -61,6 +61,11 @@ impl Action {
             self,
             Now | Nodes | Locks | Findings | Verify | History(_) | Stats | Report | Await(_)
         )
+    }
+
+    /// Whether it only mends, so that a test loses nothing if it never runs.
+    pub fn is_cure(&self) -> bool {
+        matches!(self, Self::Heal | Self::Restart { empty: false, .. })
     }
 
     /// The nodes that it names outright.

@@ -132,7 +132,7 @@ pub fn parse_span(word: &[u8]) -> Parsed<Millis> {
 }
 
 /// A word as [`Words::split`] reads it back.
-pub(super) struct Quoted<'a>(pub &'a [u8]);
+pub struct Quoted<'a>(pub &'a [u8]);
 
 impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,40 @@
+//! `CONFIG SET` on every node at once.
+
+use std::net::Ipv4Addr;
+
+use locksim_cluster::{Process, Text};
+use locksim_resp::{Protocol, Reply};
+
+use crate::{ActionError, World};
+
+impl World {
+    /// Sets a Redis setting, such as `min-replicas-to-write`, on each running data node.
+    pub fn configure(&mut self, name: &str, value: &str) -> Result<(), ActionError> {
+        let (layout, mut requests) = (self.cluster.layout(), Vec::new());
+        let auth =
+            self.cluster.setup().password.iter().map(|password| Reply::bulks(["AUTH", password]));
+        let set = Reply::bulks(["CONFIG", "SET", name, value]);
+        auth.chain([set]).for_each(|request| request.encode(Protocol::Resp2, &mut requests));
+        for node in layout.nodes().filter(|&node| layout.holds_data(node)) {
+            let is_running = self.cluster.process(node) == Process::Running;
+            let Some(id) =
+                is_running.then(|| self.connect(node, (Ipv4Addr::LOCALHOST, 0).into())).flatten()
+            else {
+                continue;
+            };
+            self.receive(id, &requests);
+            let replies = self
+                .connections
+                .get_mut(&id)
+                .map(|own| std::mem::take(&mut own.out))
+                .unwrap_or_default();
+            self.disconnect(id);
+            if let Some(cause) =
+                replies.split(|&byte| byte == b'\n').find_map(|line| line.strip_prefix(b"-ERR "))
+            {
+                return Err(ActionError::BadSetting(Text(cause.trim_ascii_end()).to_string()));
+            }
+        }
+        Ok(())
+    }
+}
