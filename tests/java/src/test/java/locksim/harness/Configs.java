@@ -31,9 +31,16 @@ public final class Configs {
         return config;
     }
 
-    public static Config singleServer(Locksim sim) {
+    /** The same, with so few connections and threads that it is cheap to make for one test. */
+    public static Config lean(Locksim sim) {
+        Config config = impatientCluster(sim).setNettyThreads(2);
+        config.useClusterServers().setMasterConnectionMinimumIdleSize(1).setSlaveConnectionMinimumIdleSize(1);
+        return config;
+    }
+
+    public static Config singleServer(Node node) {
         Config config = new Config().setCodec(new JsonJacksonCodec());
-        withTimeoutsAndPassword(config.useSingleServer()).setAddress(url(sim.nodes().get(0).addr()));
+        withTimeoutsAndPassword(config.useSingleServer()).setAddress(url(node.addr()));
         return config;
     }
 

@@ -1,5 +1,8 @@
 package locksim.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,12 +14,17 @@ import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
-/** A {@code locksim serve} child process on free ports, and the clients connected to it. */
+/**
+ * A {@code locksim serve} child process on free ports, and the clients connected to it. Closing it
+ * checks that {@code VERIFY} gives the findings that were expected: by default, none.
+ */
 public final class Locksim implements AutoCloseable {
     public static final String PASSWORD = "open-sesame";
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final List<RedissonClient> clients = new ArrayList<>();
+    private final List<String> expected = new ArrayList<>();
+    private final List<String> tolerated = new ArrayList<>();
     private final Process process;
     private final String control;
 
@@ -54,11 +62,46 @@ public final class Locksim implements AutoCloseable {
         return nodes().stream().filter(node -> node.role().equals(role)).map(Node::addr).toList();
     }
 
-    public List<Node> nodes() {
+    public JsonNode query(String action) {
         try {
-            return List.of(JSON.readValue(act("NODES"), Node[].class));
+            return JSON.readTree(act(action));
         } catch (IOException cause) {
             throw new UncheckedIOException(cause);
+        }
+    }
+
+    public List<Node> nodes() {
+        return List.of(JSON.convertValue(query("NODES"), Node[].class));
+    }
+
+    /** Each finding of {@code VERIFY} as its severity, its kind and any cause. */
+    public List<String> verdict() {
+        return query("VERIFY").valueStream().map(finding -> String.join(" ",
+            finding.get("severity").asText(), finding.get("kind").asText(), finding.get("cause").asText("")))
+            .map(String::strip).toList();
+    }
+
+    public void expect(String... findings) {
+        expected.addAll(List.of(findings));
+    }
+
+    /** For a finding that depends on a race within the client. */
+    public void tolerate(String finding) {
+        tolerated.add(finding);
+    }
+
+    public void verify() {
+        assertThat(verdict()).filteredOn(finding -> !tolerated.contains(finding))
+            .as(() -> act("VERIFY")).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    public void verifyAndReset() {
+        try {
+            verify();
+        } finally {
+            expected.clear();
+            tolerated.clear();
+            act("RESET");
         }
     }
 
@@ -78,8 +121,9 @@ public final class Locksim implements AutoCloseable {
     @Override
     public void close() {
         try {
-            clients.forEach(client -> client.shutdown(0, 5, TimeUnit.SECONDS));
+            verify();
         } finally {
+            clients.forEach(client -> client.shutdown(0, 5, TimeUnit.SECONDS));
             process.destroy();
             process.onExit().join();
         }

@@ -1,5 +1,6 @@
 package locksim.redisson;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import locksim.harness.Conditions;
@@ -32,16 +33,17 @@ abstract class FailoverFixture {
     }
 
     /** Takes {@code lock} under {@code fault}, forces a failover, and has a second owner take it too. */
-    void assertTheLockIsLost(RLock lock, String fault) {
+    void assertTheLockIsLost(RLock lock, String fault) throws Exception {
         RedissonClient rival = sim.connect(Configs.impatientCluster(sim));
         sim.act(fault);
-        lock.lock();
+        lock.lock(1, MINUTES);
         assertThat(masterHasTheKey()).isTrue();
 
         failOver(FORCED, rival);
 
         assertThat(masterHasTheKey()).isFalse();
-        assertThat(rival.getLock(KEY).tryLock()).isTrue();
+        assertThat(rival.getLock(KEY).tryLock(0, 1, MINUTES)).isTrue();
+        sim.expect("error two-holders failover");
     }
 
     boolean masterHasTheKey() {

@@ -26,6 +26,7 @@ class FailoverTest extends FailoverFixture {
         assertThat(wanted.tryLock()).isFalse();
         held.unlock();
         assertThat(wanted.tryLock()).isTrue();
+        wanted.unlock();
     }
 
     @Test

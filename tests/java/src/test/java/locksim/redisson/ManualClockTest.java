@@ -34,6 +34,8 @@ class ManualClockTest {
         assertThat(lock.isLocked()).isFalse();
         assertThat(rival.tryLock()).isTrue();
         assertThatThrownBy(lock::unlock).isInstanceOf(IllegalMonitorStateException.class);
+        rival.unlock();
+        sim.expect("error two-holders lease-expired", "error lost-lock lease-expired");
     }
 
     @Test
@@ -52,6 +54,7 @@ class ManualClockTest {
         assertThat(rival.tryLock()).isFalse();
         sim.act("ADVANCE 1ms");
         assertThat(rival.tryLock()).isTrue();
+        rival.unlock();
     }
 
     private void advanceToTheLastMillisecond() {

@@ -45,5 +45,7 @@ interface OtherLockTests extends TwoClients {
 
         assertThat(bob().getMap("accounts").getLock("first").tryLock()).isFalse();
         assertThat(bob().getMap("accounts").getLock("second").tryLock()).isTrue();
+        alice().getMap("accounts").getLock("first").unlock();
+        bob().getMap("accounts").getLock("second").unlock();
     }
 }

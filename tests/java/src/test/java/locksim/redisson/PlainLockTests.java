@@ -48,6 +48,7 @@ interface PlainLockTests extends TwoClients {
 
         assertThat(held.isHeldByCurrentThread()).isTrue();
         held.unlock();
+        sim().expect("warning unlock-not-held");
     }
 
     @Test
@@ -69,6 +70,7 @@ interface PlainLockTests extends TwoClients {
         assertThat(bob().getLock("leased").tryLock(15, 60, SECONDS)).isTrue();
 
         assertThatThrownBy(leased::unlock).isInstanceOf(IllegalMonitorStateException.class);
+        sim().expect("error two-holders lease-expired", "error lost-lock lease-expired");
     }
 
     @Test
@@ -89,5 +91,6 @@ interface PlainLockTests extends TwoClients {
         bob().getBucket("home-made").set("token");
 
         assertThatThrownBy(alice().getLock("home-made")::tryLock).hasStackTraceContaining("WRONGTYPE");
+        sim().expect("error type-clash");
     }
 }

@@ -1,5 +1,6 @@
 package locksim.redisson;
 
+import static locksim.harness.Conditions.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -52,5 +53,7 @@ interface ReadWriteLockTests extends TwoClients {
 
         assertThat(theirs.writeLock().tryLock()).isFalse();
         assertThat(theirs.readLock().tryLock()).isTrue();
+        mine.readLock().unlock();
+        theirs.readLock().unlock();
     }
 }

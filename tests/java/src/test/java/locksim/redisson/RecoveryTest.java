@@ -48,6 +48,7 @@ class RecoveryTest {
             await("the rival recovers").ignoreExceptions().until(() -> !wanted.tryLock());
             await("the holder recovers").ignoreExceptions().untilAsserted(held::unlock);
             assertThat(wanted.tryLock()).isTrue();
+            wanted.unlock();
         }
     }
 }

@@ -11,6 +11,6 @@ class StandaloneTest extends SynchronizerSuite {
 
     @Override
     Config config(Locksim server) {
-        return Configs.singleServer(server);
+        return Configs.singleServer(server.nodes().get(0));
     }
 }

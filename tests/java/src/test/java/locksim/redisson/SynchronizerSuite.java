@@ -1,6 +1,7 @@
 package locksim.redisson;
 
 import locksim.harness.Locksim;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
@@ -27,6 +28,16 @@ abstract class SynchronizerSuite
     void connect() {
         alice = sim.connect(config(sim));
         bob = sim.connect(config(sim));
+    }
+
+    @AfterEach
+    void verify() {
+        sim.verifyAndReset();
+    }
+
+    @Override
+    public Locksim sim() {
+        return sim;
     }
 
     @Override

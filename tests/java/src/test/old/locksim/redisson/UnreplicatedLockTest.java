@@ -14,7 +14,7 @@ import org.redisson.config.ReadMode;
 class UnreplicatedLockTest extends FailoverFixture {
     @ParameterizedTest
     @ValueSource(strings = {STALL_REPLICA, UNLINK_REPLICA})
-    void twoOwnersAreGrantedTheLockWhenReadingFromMasters(String fault) {
+    void twoOwnersAreGrantedTheLockWhenReadingFromMasters(String fault) throws Exception {
         assertTheLockIsLost(sim.connect(Configs.impatientCluster(sim)).getLock(KEY), fault);
     }
 

@@ -26,5 +26,6 @@ class FencedLockTest {
 
         assertThat(waiter.result()).isEqualTo(2);
         assertThat(held.lockAndGetToken()).isEqualTo(3);
+        held.unlock();
     }
 }

@@ -23,11 +23,12 @@ class UnreplicatedLockTest extends FailoverFixture {
 
         failOver(FORCED, bob);
         assertThat(bob.getLock(KEY).tryLock()).isTrue();
+        bob.getLock(KEY).unlock();
     }
 
     @ParameterizedTest(name = "{0}, checkLockSyncedSlaves {1}")
     @CsvSource({STALL_REPLICA + ", false", UNLINK_REPLICA + ", true", UNLINK_REPLICA + ", false"})
-    void twoOwnersAreGrantedTheLock(String fault, boolean checkSynced) {
+    void twoOwnersAreGrantedTheLock(String fault, boolean checkSynced) throws Exception {
         assertTheLockIsLost(aliceLock(checkSynced), fault);
     }
 
