@@ -65,7 +65,8 @@ pub(crate) fn recognise<'a>(trace: &Trace<'a>) -> Operations<'a> {
         token::recognise(trace, &mut found);
         return found;
     }
-    if has("hget") || trace.steps.first().is_some_and(|step| step.name == "get") {
+    // A multi lock whose key is gone gets no further than looking for it.
+    if has("hget") || trace.steps.len() == 1 || trace.steps.first().is_some_and(|step| step.name == "get") {
         read_write::recognise(trace, &mut found);
         if found.is_empty() {
             multi::recognise(trace, &mut found);

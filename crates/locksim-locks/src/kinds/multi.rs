@@ -36,13 +36,14 @@ pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
     else {
         return;
     };
-    if trace.steps.iter().any(|step| matches!(step.name, "lindex" | "hexists" | "zscore")) {
+    let is_foreign = |step: &Probe| matches!(step.name, "lindex" | "hexists" | "zscore");
+    if !matches!(first.name, "exists" | "hget") || trace.steps.iter().any(is_foreign) {
         return;
     }
     let lease = numbers().find(|number| (1..SMALLEST_TIMESTAMP).contains(number));
     let mut push = |member: &[u8], act| {
         let mode = Mode::Member(member.into());
-        let is_sure = matches!(act, Act::Granted(_));
+        let is_sure = matches!(act, Act::Granted(_) | Act::Clashed);
         found.push(Operation {
             mode,
             lease,
@@ -69,6 +70,9 @@ pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
 
 /// Both read each member's owner. An attempt then reads a rival's deadline, a renewal its own.
 fn attempt_or_renewal<'a>(trace: &Trace<'a>, lock: &[u8], owner: &[u8]) -> Vec<(&'a [u8], Act)> {
+    if let Some(probe) = trace.on(lock).find(|step| step.hit_wrong_type()) {
+        return vec![(probe.second, Act::Clashed)];
+    }
     let deadlines = trace.on(lock).filter(|step| step.name == "hget");
     let read: Vec<_> = deadlines.filter_map(|s| member_and_owner(s.second, DEADLINE)).collect();
     if let Some(&(member, _)) = read.iter().find(|(_, rival)| *rival != owner && is_thread(rival)) {

@@ -1,5 +1,6 @@
 //! Redisson's read/write lock: a hash with a `mode`, readers, and an owner marked `:write`.
 
+use itertools::Itertools;
 use locksim_resp::Reply;
 use locksim_resp::number::parse_int;
 
@@ -25,7 +26,7 @@ pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
     let Some(first) = trace.steps.iter().find(|step| step.name == "hget") else { return };
     if first.second == MODE {
         found.extend(acquire_or_release(trace, first));
-    } else if is_thread(first.second) {
+    } else if is_thread(first.second) && trace.has_number_arg() {
         found.extend(read_renewals(trace));
     }
 }
@@ -56,17 +57,17 @@ fn acquire_or_release<'a>(trace: &Trace<'a>, mode: &Probe<'a>) -> Option<Operati
     Some(Operation { lease, ..operation(mode, field, act) })
 }
 
+/// A renewal reads the count of each owner that it was given, and then extends the hash.
 fn read_renewals<'a>(trace: &Trace<'a>) -> Vec<Operation<'a>> {
     let asked: Vec<&[u8]> = trace.args().filter(|arg| is_thread(arg)).collect();
-    let mut renewals = Vec::new();
-    for (at, probe) in trace.steps.iter().enumerate().filter(|(_, step)| step.name == "hget") {
-        let is_renewed =
-            trace.steps.get(at + 1).is_some_and(|n| n.sets_expiry() && n.key == probe.key);
-        if asked.contains(&probe.second) && (is_renewed || probe.missed()) && trace.has_number_arg()
-        {
-            let act = if is_renewed { Act::Renewed } else { Act::RenewalMissed };
-            renewals.push(Operation { is_sure: false, ..operation(probe, probe.second, act) });
-        }
-    }
-    renewals
+    let is_asked = |step: &&Probe| step.name == "hget" && asked.contains(&step.second);
+    let renewal = |probe: &Probe<'a>| {
+        let act = match probe.missed() {
+            true => Act::RenewalMissed,
+            false => trace.on(probe.key).any(Probe::sets_expiry).then_some(Act::Renewed)?,
+        };
+        Some(Operation { is_sure: false, ..operation(probe, probe.second, act) })
+    };
+    let probes = trace.steps.iter().filter(is_asked).unique_by(|step| (step.key, step.second));
+    probes.filter_map(renewal).collect()
 }

@@ -29,9 +29,19 @@ abstract class Fixture {
         return client.getId() + ":" + Thread.currentThread().getId();
     }
 
-    /** A client whose watchdog renews every 50 ms of real time. */
+    /** A client whose watchdog renews on each tick of its timer. */
     RedissonClient eagerRenewer() {
-        return sim.connect(Configs.lean(sim).setLockWatchdogTimeout(150));
+        return withWatchdog(150);
+    }
+
+    private RedissonClient withWatchdog(long leaseMillis) {
+        return sim.connect(Configs.lean(sim).setLockWatchdogTimeout(leaseMillis));
+    }
+
+    /** A multi lock's deadline follows the client's clock, so its lease must outlast a slow test. */
+    RLock eagerlyRenewed(Kind kind) throws ReflectiveOperationException {
+        boolean isMulti = kind == Kind.FASTER_MULTI;
+        return kind.of(isMulti ? withWatchdog(3000) : eagerRenewer());
     }
 
     void awaitRenewal() {

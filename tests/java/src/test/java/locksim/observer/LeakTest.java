@@ -16,7 +16,7 @@ class LeakTest extends Fixture {
 
     @EachKind
     void aRenewedLockIsALeakUntilItIsReleased(Kind kind) throws Exception {
-        RLock lock = kind.of(eagerRenewer());
+        RLock lock = eagerlyRenewed(kind);
         lock.lock();
         awaitRenewal();
         assertThat(sim.verdict()).containsExactly(LEAKED);
@@ -36,9 +36,7 @@ class LeakTest extends Fixture {
 
     @EachKind
     void forcingALeakedLockOpenClearsIt(Kind kind) throws Exception {
-        // It has no forceUnlock.
-        assumeTrue(kind != Kind.FASTER_MULTI);
-        RLock lock = kind.of(eagerRenewer());
+        RLock lock = eagerlyRenewed(kind);
         lock.lock();
         awaitRenewal();
 
@@ -66,7 +64,7 @@ class LeakTest extends Fixture {
 
     @EachKind
     void aRenewalThatArrivesAfterItsOwnersUnlock(Kind kind) throws Exception {
-        RLock lock = kind.of(eagerRenewer());
+        RLock lock = eagerlyRenewed(kind);
         sim.act("ON renew DO delay-request hold");
         lock.lock();
         awaitInHistory("fired on renew");

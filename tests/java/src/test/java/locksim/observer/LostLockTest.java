@@ -64,7 +64,7 @@ class LostLockTest extends Fixture {
 
     @EachKind
     void aWatchdogThatFindsItsKeyDeleted(Kind kind) throws Exception {
-        kind.of(eagerRenewer()).lock();
+        eagerlyRenewed(kind).lock();
         awaitRenewal();
 
         bob.getKeys().delete(KEY);

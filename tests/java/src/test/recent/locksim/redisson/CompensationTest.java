@@ -11,15 +11,15 @@ import org.redisson.config.Config;
 
 /** When {@code WAIT} gives 0, Redisson undoes its attempt with a release. That is no finding. */
 class CompensationTest extends FailoverFixture {
-    private RLock lock() {
+    private RedissonClient connect() {
         Config config = Configs.lean(sim).setSlavesSyncTimeout(20);
-        config.useClusterServers().setRetryAttempts(1);
-        return sim.connect(config).getLock(KEY);
+        config.useClusterServers().setRetryAttempts(1).setMasterConnectionPoolSize(1);
+        return sim.connect(config);
     }
 
     @Test
     void aGrantThatWasUndoneIsNoHold() {
-        RLock lock = lock();
+        RLock lock = connect().getLock(KEY);
         sim.act(STALL_REPLICA);
 
         assertThatThrownBy(lock::lock).hasStackTraceContaining("NoSyncedSlavesException");
@@ -30,14 +30,14 @@ class CompensationTest extends FailoverFixture {
 
     @Test
     void undoingAFailedAttemptIsNoUnlockByAStranger() {
-        RLock held = lock();
-        RLock wanted = lock();
+        RLock held = connect().getLock(KEY);
+        RedissonClient rival = connect();
         held.lock(1, MINUTES);
         sim.act(STALL_REPLICA);
-        // WAIT gives 0 only once the replica is behind.
-        sim.masterOf(KEY).call("SET {" + KEY + "}:other value");
+        // WAIT gives 0 only on a connection whose own write has not arrived.
+        rival.getBucket("{" + KEY + "}:other").set("value");
 
-        assertThatThrownBy(wanted::tryLock).hasStackTraceContaining("NoSyncedSlavesException");
+        assertThatThrownBy(rival.getLock(KEY)::tryLock).hasStackTraceContaining("NoSyncedSlavesException");
 
         assertThat(held.isHeldByCurrentThread()).isTrue();
     }
