@@ -71,3 +71,21 @@ func (sim *locksim) act(actions string) {
 		require.NoError(sim.t, sim.control.Do(sim.t.Context(), "SIM", action).Err())
 	}
 }
+
+func query[Row any](sim *locksim, action string) (rows []Row) {
+	answer, err := sim.control.Do(sim.t.Context(), "SIM", action).Text()
+	require.NoError(sim.t, err)
+	require.NoError(sim.t, json.Unmarshal([]byte(answer), &rows))
+	return rows
+}
+
+// expect checks that VERIFY gives just these findings, each as its kind and any cause.
+func (sim *locksim) expect(findings ...string) {
+	sim.t.Helper()
+	rows := query[struct{ Kind, Cause, Message string }](sim, "VERIFY")
+	var found []string
+	for _, row := range rows {
+		found = append(found, strings.TrimSpace(row.Kind+" "+row.Cause))
+	}
+	require.ElementsMatch(sim.t, findings, found, "%+v", rows)
+}

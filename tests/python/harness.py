@@ -21,13 +21,12 @@ def host_and_port(address: str) -> tuple[str, int]:
 
 
 class Locksim:
-    def __init__(self, topology: str) -> None:
+    def __init__(self, topology: str, *extra_flags: str) -> None:
         flags = f"--port 0 --json --exit-with-stdin --clock manual --password {PASSWORD}".split()
-        command = [str(BINARY), "serve", "--topology", topology, *flags]
+        command = [str(BINARY), "serve", "--topology", topology, *flags, *extra_flags]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdout
         ready = json.loads(self._process.stdout.readline())
-        self._nodes = ready["nodes"]
         self._control = Redis(*host_and_port(ready["control"]), password=PASSWORD)
 
     def __enter__(self) -> Self:
@@ -38,7 +37,7 @@ class Locksim:
         self._process.communicate()
 
     def addresses(self, role: str) -> list[tuple[str, int]]:
-        return [host_and_port(node["addr"]) for node in self._nodes if node["role"] == role]
+        return [host_and_port(node["addr"]) for node in self.query("NODES") if node["role"] == role]
 
     def act(self, actions: str) -> None:
         """Performs actions that are separated by semicolons."""
@@ -47,3 +46,7 @@ class Locksim:
 
     def query(self, action: str) -> Any:
         return json.loads(self._control.execute_command("SIM", action))
+
+    def verdict(self) -> list[str]:
+        """Each finding of VERIFY as its kind and any cause."""
+        return [f"{found['kind']} {found['cause'] or ''}".strip() for found in self.query("VERIFY")]

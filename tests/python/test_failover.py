@@ -22,6 +22,7 @@ def assert_keeps_its_lock(sim: Locksim, client: Redis | RedisCluster, failover: 
     assert not wanted.acquire()
     held.release()
     assert wanted.acquire()
+    assert sim.verdict() == []
 
 
 def test_cluster(failover: str, protocol: int) -> None:

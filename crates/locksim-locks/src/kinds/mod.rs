@@ -66,7 +66,10 @@ pub(crate) fn recognise<'a>(trace: &Trace<'a>) -> Operations<'a> {
         return found;
     }
     // A multi lock whose key is gone gets no further than looking for it.
-    if has("hget") || trace.steps.len() == 1 || trace.steps.first().is_some_and(|step| step.name == "get") {
+    if has("hget")
+        || trace.steps.len() == 1
+        || trace.steps.first().is_some_and(|step| step.name == "get")
+    {
         read_write::recognise(trace, &mut found);
         if found.is_empty() {
             multi::recognise(trace, &mut found);
@@ -85,9 +88,13 @@ pub(crate) fn recognise<'a>(trace: &Trace<'a>) -> Operations<'a> {
 
 /// Whether a word has the form `<client>:<thread number>`, as Redisson's owners do.
 pub(crate) fn is_thread(word: &[u8]) -> bool {
-    let word = word.strip_suffix(b":write").unwrap_or(word);
-    split_thread(word)
+    split_thread(without_write_mark(word))
         .is_some_and(|(client, thread)| !client.is_empty() && parse_int(thread).is_some())
+}
+
+/// The owner of a hash field, which for a write lock has a suffix.
+fn without_write_mark(field: &[u8]) -> &[u8] {
+    field.strip_suffix(b":write").unwrap_or(field)
 }
 
 pub(crate) fn split_thread(owner: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -4,14 +4,15 @@ use itertools::Itertools;
 use locksim_resp::Reply;
 use locksim_resp::number::parse_int;
 
-use super::{LockKind, Operations, Presence, is_thread};
+use super::{LockKind, Operations, Presence, is_thread, without_write_mark};
 use crate::operation::{Act, Mode, Operation};
 use crate::trace::{Probe, Trace};
 
 const MODE: &[u8] = b"mode";
 
 fn owner_and_mode(field: &[u8]) -> (&[u8], Mode) {
-    field.strip_suffix(b":write").map_or((field, Mode::Read), |owner| (owner, Mode::Exclusive))
+    let owner = without_write_mark(field);
+    (owner, if owner == field { Mode::Read } else { Mode::Exclusive })
 }
 
 pub(super) fn holders<'a>(fields: &[(&'a [u8], &'a [u8])]) -> Vec<Presence<'a>> {

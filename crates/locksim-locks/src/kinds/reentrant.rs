@@ -2,7 +2,7 @@
 
 use locksim_resp::Reply;
 
-use super::{LockKind, Operations, is_thread};
+use super::{LockKind, Operations, is_thread, without_write_mark};
 use crate::operation::{Act, Operation};
 use crate::trace::{Probe, Trace};
 
@@ -55,8 +55,12 @@ fn after_probe<'a>(trace: &Trace<'a>, probe: &Probe<'a>, at: usize) -> Option<Op
         _ if trace.has_number_arg() => Act::RenewalMissed,
         _ => return None,
     };
-    let is_sure = is_thread(probe.second);
-    Some(Operation { is_sure, ..Operation::new(LockKind::Plain, probe, probe.second, act) })
+    // A write lock is renewed by the same script as a plain one.
+    let owner = without_write_mark(probe.second);
+    Some(Operation {
+        is_sure: is_thread(owner),
+        ..Operation::new(LockKind::Plain, probe, owner, act)
+    })
 }
 
 fn is_int(trace: &Trace) -> bool {

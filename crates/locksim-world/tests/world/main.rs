@@ -5,6 +5,7 @@ mod deadlocks;
 mod grammar;
 mod hash_locks;
 mod lock_rules;
+mod renewals;
 mod rig;
 mod stepping;
 mod timeline;

@@ -121,9 +121,10 @@ class LostLockTest extends Fixture {
         alice.getLock(KEY).lock(1, MINUTES);
         sim.act("MIGRATE key:" + KEY + " n3");
 
-        assertThat(bob.getLock(KEY).tryLock()).isFalse();
+        // Redisson can throw in the moment when it has the slot on neither master.
+        await("the rival is refused").ignoreExceptions().until(() -> !bob.getLock(KEY).tryLock());
         assertThat(sim.query("LOCKS").get(0).get("node").asText()).isEqualTo("n3");
-        alice.getLock(KEY).unlock();
+        await("the holder unlocks").ignoreExceptions().untilAsserted(alice.getLock(KEY)::unlock);
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import locksim.harness.Configs;
 import org.junit.jupiter.api.Test;
 import org.redisson.api.RLock;
+import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /** When {@code WAIT} gives 0, Redisson undoes its attempt with a release. That is no finding. */
