@@ -45,6 +45,7 @@ func keepsItsLock(t *testing.T, topology string, connect func(*locksim) redis.Un
 
 			require.Eventually(t, isHeld, 20*time.Second, 10*time.Millisecond)
 			require.EqualValues(t, 1, client.Del(ctx, key).Val())
+			sim.expect()
 		})
 	}
 }

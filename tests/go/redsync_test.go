@@ -84,10 +84,24 @@ var stories = map[string]func(*testing.T, *locksim){
 		}
 		sim.expect()
 	},
-	"an unlock with a token that never held it": func(t *testing.T, sim *locksim) {
-		require.True(t, worked(sim.held("alice", key).Unlock()))
-		require.False(t, worked(sim.mutex("", key, redsync.WithValue("mallory")).Unlock()))
-		sim.expect("unlock-not-held")
+	"a name that a hash lock holds": func(t *testing.T, sim *locksim) {
+		take := `if redis.call('exists', KEYS[1]) == 0 then redis.call('hset', KEYS[1], ARGV[1], 1) end
+			return redis.call('pexpire', KEYS[1], 9000)`
+		for _, addr := range sim.addrs("master") {
+			require.NoError(t, sim.connect(addr).Eval(t.Context(), take, []string{key}, "service:1").Err())
+		}
+		sim.expect()
+		require.Error(t, sim.mutex("bob", key).TryLock())
+		sim.expect("type-clash")
+	},
+	"crossed tries": func(t *testing.T, sim *locksim) {
+		sim.held("alice", "a")
+		sim.held("bob", "b")
+		persistent := []redsync.Option{redsync.WithTries(4), redsync.WithRetryDelay(0)}
+		require.Error(t, sim.mutex("alice", "b", persistent...).Lock())
+		sim.expect()
+		require.Error(t, sim.mutex("bob", "a", persistent...).Lock())
+		sim.expect("suspected-deadlock")
 	},
 	"opposite orders": func(t *testing.T, sim *locksim) {
 		nest := func(owner, outer, inner string) {
@@ -109,6 +123,25 @@ func TestRedsync(t *testing.T) {
 			t.Run(topology+"/"+name, func(t *testing.T) { story(t, serve(t, topology)) })
 		}
 	}
+}
+
+func TestAnUnlockWithATokenThatNeverHeldTheLock(t *testing.T) {
+	sim := serve(t, "standalone")
+	require.True(t, worked(sim.held("alice", key).Unlock()))
+	require.False(t, worked(sim.mutex("", key, redsync.WithValue("mallory")).Unlock()))
+	sim.expect("unlock-not-held")
+}
+
+func TestALateBareDeleteReleasesAnothersLock(t *testing.T) {
+	sim := serve(t, "standalone")
+	client := sim.connect(sim.Nodes[0].Addr)
+	require.NoError(t, redsync.New(goredis.NewPool(client)).NewMutex(key, redsync.WithExpiry(time.Minute)).Lock())
+	sim.act("ADVANCE 1m")
+	sim.held("bob", key)
+
+	require.NoError(t, client.Del(t.Context(), key).Err())
+
+	sim.expect("foreign-release", "two-holders lease-expired", "lost-lock lease-expired")
 }
 
 func TestRedlockSurvivesTheLossOfAMinority(t *testing.T) {

@@ -177,7 +177,7 @@ def test_a_cycle_of_locks_that_share_a_token(sim: Locksim, tells: bool, finding:
         both_hold.wait()
         if tells:
             sim.act(f"TELL {token} WAITS {second} forever")
-        return lock(sim, second).acquire(blocking=True, blocking_timeout=20, token=token)
+        return bool(lock(sim, second).acquire(blocking=True, blocking_timeout=20, token=token))
 
     with ThreadPoolExecutor() as pool:
         tries = [pool.submit(cross, "alice", "a", "b"), pool.submit(cross, "bob", "b", "a")]

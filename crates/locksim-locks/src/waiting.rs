@@ -4,11 +4,11 @@
 use locksim_cluster::Cluster;
 use locksim_node::{ClientId, Key, Millis};
 
-use crate::Step;
 use crate::ledger::{Ledger, Scene};
 use crate::lock::Lock;
 use crate::operation::{Mode, Operation};
 use crate::releases::fingerprint;
+use crate::{LockKind, Step};
 
 /// Attempts closer together than this belong to one wait.
 const POLL_GAP: Millis = 1000;
@@ -28,7 +28,7 @@ pub(crate) struct Waiter {
     pub wakes_at: Option<Millis>,
     /// The clock has jumped since it fell asleep, so its own timer is late.
     pub has_overslept: bool,
-    /// `WAIT` gave 0 after its attempt, so a release that finds nothing is to be expected.
+    /// Its client may undo the attempt, so a release that finds nothing is to be expected.
     pub will_compensate: bool,
 }
 
@@ -111,8 +111,9 @@ impl Lock {
         (waiter.attempts, waiter.last_at, waiter.last_seq) =
             (attempts.saturating_add(1), now, scene.moment.seq);
         waiter.wakes_at = told.filter(|&ttl| ttl >= 0).map(|ttl| now.saturating_add(ttl));
-        (waiter.mode, waiter.has_overslept, waiter.will_compensate) =
-            (op.mode.clone(), false, false);
+        (waiter.mode, waiter.has_overslept) = (op.mode.clone(), false);
+        // Redlock libraries release after every failed attempt, even on a single master.
+        waiter.will_compensate = op.kind == LockKind::Setnx;
         let owner = owner.clone();
         scene.note_attempt(&self.id, &owner, false);
         self.mark(Step::Refuse, &owner, scene);

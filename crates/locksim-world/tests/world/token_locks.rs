@@ -43,6 +43,17 @@ fn a_release_without_a_token_may_come_on_any_connection() {
 }
 
 #[test]
+fn a_failed_attempt_may_be_undone_once() {
+    let mut rig = Rig::cluster();
+    rig.run("a", "set job A nx px 1000");
+    rig.run("b", "set job B nx px 1000");
+    rig.eval("b", COMPARE_AND_DELETE, "job", &["B"]);
+    rig.assert_silent();
+    rig.eval("b", COMPARE_AND_DELETE, "job", &["B"]);
+    assert_eq!(rig.verdict(), ["unlock-not-held"]);
+}
+
+#[test]
 fn setnx_leaks_until_it_gets_its_expiry() {
     let mut rig = Rig::cluster();
     rig.run("a", "setnx jobLock A");
