@@ -35,8 +35,8 @@ pub struct Deployment {
     pub bind: IpAddr,
     /// The host that redirections and topology replies name
     #[arg(long, value_name = "HOST", value_parser = host)]
-    announce: Option<String>,
-    /// Guards every node and the control port
+    pub announce: Option<String>,
+    /// Guards every node, the control port and the dashboard
     #[arg(long, value_name = "S", env = "LOCKSIM_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
     /// Listen beyond loopback without a password

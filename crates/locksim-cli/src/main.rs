@@ -1,6 +1,7 @@
 //! The `locksim` command.
 
 mod ctl;
+mod dashboard;
 mod deployment;
 mod exec;
 mod log;

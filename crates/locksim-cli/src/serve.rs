@@ -1,13 +1,15 @@
 //! `locksim serve`.
 
 use std::io::Write;
+use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 use locksim::{NodeStatus, Sim, Topology};
 use serde::Serialize;
 
+use crate::dashboard::Dashboard;
 use crate::deployment::Deployment;
 use crate::{log, tables};
 
@@ -15,6 +17,9 @@ use crate::{log, tables};
 pub struct Serve {
     #[command(flatten)]
     deployment: Deployment,
+    /// Serve a live page on this port; 0 picks a free one
+    #[arg(long, value_name = "PORT")]
+    dashboard: Option<u16>,
     /// Print one line of JSON once every port accepts
     #[arg(long)]
     json: bool,
@@ -29,6 +34,8 @@ struct Ready {
     seed: u64,
     control: String,
     nodes: Vec<NodeStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dashboard: Option<SocketAddr>,
 }
 
 impl Serve {
@@ -43,20 +50,35 @@ impl Serve {
         }
         ctrlc::set_handler(move || _ = stop.send(()))?;
         let (sink, log) = log::channel();
-        let sim = self.deployment.builder().log(sink).start()?;
+        let sim = Arc::new(self.deployment.builder().log(sink).start()?);
+        let dashboard = self.dashboard.map(|port| self.start_dashboard(&sim, port)).transpose()?;
         log.print(sim.started_at());
-        writeln!(std::io::stdout(), "{}", self.greeting(&sim)?)?;
+        writeln!(std::io::stdout(), "{}", self.greeting(&sim, dashboard)?)?;
         stopped.recv()?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn greeting(&self, sim: &Sim) -> Result<String> {
+    fn start_dashboard(&self, sim: &Arc<Sim>, port: u16) -> Result<SocketAddr> {
+        let Deployment { bind, password, announce, .. } = &self.deployment;
+        let password = password.clone().filter(|text| !text.is_empty());
+        Dashboard { sim: sim.clone(), password, host: announce.clone() }.start((*bind, port).into())
+    }
+
+    fn greeting(&self, sim: &Sim, dashboard: Option<SocketAddr>) -> Result<String> {
         let Deployment { topology, seed, .. } = self.deployment;
         let (control, nodes) = (sim.control_addr().to_string(), sim.nodes());
         if self.json {
-            return Ok(serde_json::to_string(&Ready { topology, seed, control, nodes })?);
+            return Ok(serde_json::to_string(&Ready {
+                topology,
+                seed,
+                control,
+                nodes,
+                dashboard,
+            })?);
         }
         let table = tables::render(&serde_json::to_value(nodes)?, tables::NODES);
-        Ok(format!("locksim is serving a {topology} topology; control is on {control}\n{table}"))
+        let page = dashboard.map(|addr| format!("\nThe dashboard is at http://{addr}/"));
+        let (ports, page) = (format!("control is on {control}\n{table}"), page.unwrap_or_default());
+        Ok(format!("locksim is serving a {topology} topology; {ports}{page}"))
     }
 }

@@ -33,5 +33,6 @@ pub use locksim_locks::{
     Severity, Step,
 };
 pub use locksim_node::{Address, ClientId, Millis, NodeId};
+pub use locksim_report::Timeline;
 pub use outbound::{MAX_UNSENT_BYTES, Signal};
 pub use world::World;

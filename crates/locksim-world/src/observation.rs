@@ -94,7 +94,12 @@ impl World {
         self.timeline("Lock timeline", &self.verify())
     }
 
-    pub fn timeline_source<'a>(&'a self, findings: &'a [Finding]) -> Source<'a> {
+    /// The latest `count` events, with the findings so far.
+    pub fn recent_timeline(&self, count: u64) -> Timeline {
+        Timeline::latest(self.timeline_source(self.observer.findings().all()), count)
+    }
+
+    fn timeline_source<'a>(&'a self, findings: &'a [Finding]) -> Source<'a> {
         Source {
             cluster: &self.cluster,
             history: &self.history,

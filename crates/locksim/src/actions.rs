@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use locksim_world::{
     Action, ActionError, ClientRef, ClockMode, Condition, Delay, Entry, Fact, Finding, LockState,
-    LockStats, LockStatus, NodeRef, NodeStatus, Rule, Scope, Since, SlotRef, Stage, World,
+    LockStats, LockStatus, NodeRef, NodeStatus, Rule, Scope, Since, SlotRef, Stage, Timeline,
+    World,
 };
 
 use crate::Sim;
@@ -149,6 +150,11 @@ impl Sim {
     /// The timeline, with the findings of `VERIFY`, as an HTML page that needs no other file.
     pub fn report(&self) -> String {
         self.with_world(|world| world.verified_timeline())
+    }
+
+    /// The latest `count` events and the findings so far, as the dashboard draws them.
+    pub fn timeline(&self, count: u64) -> Timeline {
+        self.with_world(move |world| world.recent_timeline(count))
     }
 
     /// Blocks until a lock has `count` holds, for at most ten real seconds.

@@ -26,7 +26,7 @@ pub use locksim_world::{
     Action, ActionError, Answer, Cause, ClientId, ClientRef, ClockMode, Condition, Delay, Effect,
     Entry, Fact, Finding, FindingKind, Holder, LockKind, LockState, LockStats, LockStatus, NodeRef,
     NodeStatus, ParseError, Phase, Process, Role, Rule, Scope, Severity, Since, SlotRef, Stage,
-    Timing, Topology, Trigger,
+    Timeline, Timing, Topology, Trigger,
 };
 pub use sim::Sim;
 pub use verdict::Violation;
