@@ -63,6 +63,18 @@ need_go() {
     fi
 }
 
+# Sets $CHROMIUM, unless it is set. A missing one is installed with apt, which needs root.
+need_chromium() {
+    if [[ -z ${CHROMIUM:-} ]] && ! CHROMIUM=$(type -P chromium || type -P google-chrome); then
+        if ! { apt-get update && apt-get install --yes --no-install-recommends chromium; } >&2; then
+            echo "error: Chromium is missing; install it, or name its program in CHROMIUM" >&2
+            exit 2
+        fi
+        CHROMIUM=$(type -P chromium)
+    fi
+    export CHROMIUM
+}
+
 need_node() {
     if ! node -e 'process.exit(Number(parseInt(process.versions.node) < 20))' 2>/dev/null ||
         ! type -P npm >/dev/null; then

@@ -12,7 +12,7 @@ function oneLineForm(label, input, onSubmit) {
   return form;
 }
 
-/** @param {Partial<HTMLInputElement>} properties */
+/** @param {Record<string, string | number>} properties */
 function field(properties) {
   return Object.assign(make("input", ""), properties);
 }
@@ -69,7 +69,9 @@ class Dashboard {
   /** Returns the answer, or shows why there is none. @param {string} action @returns {Promise<unknown>} */
   async act(action) {
     const response = await this.call("act", action).catch(() => undefined);
-    this.notice.textContent = response?.ok ? "" : ((await response?.text()) ?? "locksim does not answer");
+    this.notice.textContent = response?.ok
+      ? ""
+      : ((await response?.text()) ?? "locksim does not answer");
     this.refresh();
     return response?.ok ? response.json() : undefined;
   }
@@ -93,7 +95,10 @@ class Dashboard {
     else this.badge.replaceChildren(make("span", "badge error", "disconnected"));
     // A large cluster is asked less often, and a hidden tab gets no frames, so it asks nothing.
     const pause = Math.max(REFRESH_MILLIS, 10 * (performance.now() - began));
-    setTimeout(() => requestAnimationFrame(() => turn === this.turn && this.refresh()), Math.min(pause, 5000));
+    setTimeout(
+      () => requestAnimationFrame(() => turn === this.turn && this.refresh()),
+      Math.min(pause, 5000),
+    );
   }
 
   askForPassword() {

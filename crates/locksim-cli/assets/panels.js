@@ -62,13 +62,18 @@ function nodeRow(node, act) {
 
 /** Names come as they are, with any control characters. @param {string} name */
 function visible(name) {
-  return name.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
+  return name.replace(
+    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`,
+  );
 }
 
 /** @param {string[]} owners */
 function ownerList(owners) {
   const rest = owners.length - SHOWN_OWNERS;
-  return owners.slice(0, SHOWN_OWNERS).map(visible).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return (
+    owners.slice(0, SHOWN_OWNERS).map(visible).join(", ") + (rest > 0 ? ` and ${rest} more` : "")
+  );
 }
 
 /** @param {LockStatus} lock */

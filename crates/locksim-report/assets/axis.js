@@ -49,7 +49,10 @@ class StepAxis {
   /** Anything but a step lies halfway between two. @param {Point} point */
   position(point) {
     const { steps } = this;
-    const next = bisect(steps.length, (i) => (steps[i].at - point[0] || steps[i].seq - point[1]) < 0);
+    const next = bisect(
+      steps.length,
+      (i) => (steps[i].at - point[0] || steps[i].seq - point[1]) < 0,
+    );
     return steps[next]?.seq === point[1] ? next : next - 0.5;
   }
 
@@ -59,7 +62,11 @@ class StepAxis {
     /** @type {[number, string][]} */
     const ticks = [];
     const last = Math.min(high, this.steps.length - 1);
-    for (let index = Math.max(0, Math.ceil(low / stride)) * stride; index <= last; index += stride) {
+    for (
+      let index = Math.max(0, Math.ceil(low / stride)) * stride;
+      index <= last;
+      index += stride
+    ) {
       ticks.push([index, this.model.time(this.steps[index].at)]);
     }
     return ticks;
@@ -68,6 +75,7 @@ class StepAxis {
 
 /** Whether time to scale would hide most of a short story. @param {Model} model */
 function needsSpacing(model) {
+  if (model.data.start === model.data.end) return true;
   const { low, high } = new TimeAxis(model);
   const isSliver = (/** @type {Point} */ from, /** @type {Point} */ to) =>
     to[0] - from[0] < (high - low) / 200;
@@ -83,7 +91,9 @@ class Viewport {
   constructor(axis) {
     this.axis = axis;
     this.width = 1;
-    [this.low, this.high] = this.bounds();
+    const [low, high] = this.bounds();
+    this.low = low;
+    this.high = high;
     this.isWhole = true;
   }
 

@@ -79,7 +79,8 @@ class Chart {
     const old = this.viewport;
     this.model = axis.model;
     this.viewport = new Viewport(axis);
-    if (!old.isWhole && old.axis.constructor === axis.constructor) this.viewport.show(old.low, old.high);
+    if (!old.isWhole && old.axis.constructor === axis.constructor)
+      this.viewport.show(old.low, old.high);
     this.redraw();
   }
 
@@ -142,7 +143,9 @@ class Chart {
   }
 
   pinLines() {
-    return this.pins.map((point) => place(make("div", "line pin"), { left: this.viewport.pixel(point) }));
+    return this.pins.map((point) =>
+      place(make("div", "line pin"), { left: this.viewport.pixel(point) }),
+    );
   }
 
   overlaps() {
@@ -156,7 +159,14 @@ class Chart {
       const width = Math.min(to, viewport.width + 8) - left;
       const label = make("span", "", "two holders");
       this.choices.set(label, { finding });
-      return [place(make("div", "overlap", label), { left, width, top, height: last.top + last.height - top })];
+      return [
+        place(make("div", "overlap", label), {
+          left,
+          width,
+          top,
+          height: last.top + last.height - top,
+        }),
+      ];
     });
   }
 }

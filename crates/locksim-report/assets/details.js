@@ -17,7 +17,8 @@ function detailRow(dot, model) {
 function detailTable(dots, model) {
   const rows = dots.slice(0, MAX_DETAIL_ROWS).map((dot) => detailRow(dot, model));
   const rest = dots.length - rows.length;
-  const more = rest > 0 ? make("caption", "", `${counted(rest, "more event")}: zoom in to reach them`) : "";
+  const more =
+    rest > 0 ? make("caption", "", `${counted(rest, "more event")}: zoom in to reach them`) : "";
   return make("table", "events", more, ...rows);
 }
 
@@ -30,7 +31,9 @@ function storyOf(finding, model) {
     return dots.some(concerns) ? dots.filter(concerns) : dots;
   });
   const [first, last] = [Math.min(...finding.events), Math.max(...finding.events)];
-  const faults = model.lanes[0].dots.filter((dot) => first < dot.seq && dot.seq < last && model.isFault(dot));
+  const faults = model.lanes[0].dots.filter(
+    (dot) => first < dot.seq && dot.seq < last && model.isFault(dot),
+  );
   return [...new Set([...cited, ...faults])].sort((a, b) => a.seq - b.seq);
 }
 
@@ -53,5 +56,8 @@ function describe(choice, model) {
   const what = bars.length > 1 ? counted(bars.length, "span") : model.caption(bars[0]);
   const when = `from ${model.time(from[0])} to ${model.time(to[0])} (${span(to[0] - from[0])})`;
   const dots = new Set(bars.slice(0, MAX_DETAIL_ROWS).flatMap((bar) => model.dotsIn(bar)));
-  return [make("h2", "", `${model.lanes[lane].name}: ${what}, ${when}`), detailTable([...dots], model)];
+  return [
+    make("h2", "", `${model.lanes[lane].name}: ${what}, ${when}`),
+    detailTable([...dots], model),
+  ];
 }

@@ -15,21 +15,44 @@ function shape(tag, attributes, ...children) {
 function graphArrow(from, to, label) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   // The part of the way that lies within a box.
-  const inside = Math.min((GRAPH.boxWidth / 2 + 4) / Math.abs(dx), (GRAPH.boxHeight / 2 + 4) / Math.abs(dy));
-  const [x1, y1, x2, y2] = [from.x + dx * inside, from.y + dy * inside, to.x - dx * inside, to.y - dy * inside];
+  const inside = Math.min(
+    (GRAPH.boxWidth / 2 + 4) / Math.abs(dx),
+    (GRAPH.boxHeight / 2 + 4) / Math.abs(dy),
+  );
+  const [x1, y1, x2, y2] = [
+    from.x + dx * inside,
+    from.y + dy * inside,
+    to.x - dx * inside,
+    to.y - dy * inside,
+  ];
   // The bend keeps the two arrows of an owner that waits for itself apart.
   const [x, y] = [(x1 + x2) / 2 + dy / 8, (y1 + y2) / 2 - dx / 8];
-  const path = shape("path", { d: `M${x1} ${y1}Q${x} ${y} ${x2} ${y2}`, "marker-end": "url(#arrow)" });
+  const path = shape("path", {
+    d: `M${x1} ${y1}Q${x} ${y} ${x2} ${y2}`,
+    "marker-end": "url(#arrow)",
+  });
   return shape("g", { class: "edge" }, path, shape("text", { x, y }, label));
 }
 
 /** @param {{x: number, y: number, name: string, kind: string}} vertex */
 function graphBox({ x, y, name, kind }) {
   const { boxWidth: width, boxHeight: height, letters } = GRAPH;
-  const box = shape("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: kind === "owner" ? 14 : 4 });
+  const box = shape("rect", {
+    x: x - width / 2,
+    y: y - height / 2,
+    width,
+    height,
+    rx: kind === "owner" ? 14 : 4,
+  });
   // Ids differ at their ends.
   const label = [...name].length > letters ? `…${[...name].slice(1 - letters).join("")}` : name;
-  return shape("g", { class: `vertex ${kind}` }, shape("title", {}, name), box, shape("text", { x, y }, label));
+  return shape(
+    "g",
+    { class: `vertex ${kind}` },
+    shape("title", {}, name),
+    box,
+    shape("text", { x, y }, label),
+  );
 }
 
 /** @param {Finding} finding @param {Model} model */
@@ -49,9 +72,23 @@ function waitForGraph(finding, model) {
     return { ...stop, x, y: height / 2 - (Math.sin(angle) * (height - boxHeight - 8)) / 2 };
   });
   const arrows = ring.map((from, index) =>
-    graphArrow(from, ring[(index + 1) % ring.length], from.kind === "owner" ? "waits for" : "held by"),
+    graphArrow(
+      from,
+      ring[(index + 1) % ring.length],
+      from.kind === "owner" ? "waits for" : "held by",
+    ),
   );
   const head = { id: "arrow", refX: 7, refY: 3, markerWidth: 8, markerHeight: 6, orient: "auto" };
-  const frame = { class: "graph", viewBox: `0 0 ${width} ${height}`, "aria-label": "Wait-for graph" };
-  return shape("svg", frame, shape("marker", head, shape("path", { d: "M0 0L8 3L0 6z" })), ...arrows, ...ring.map(graphBox));
+  const frame = {
+    class: "graph",
+    viewBox: `0 0 ${width} ${height}`,
+    "aria-label": "Wait-for graph",
+  };
+  return shape(
+    "svg",
+    frame,
+    shape("marker", head, shape("path", { d: "M0 0L8 3L0 6z" })),
+    ...arrows,
+    ...ring.map(graphBox),
+  );
 }

@@ -31,7 +31,11 @@ function runsOf(items, extent, width) {
     if (right < 0) continue;
     const isNarrow = right - left < MERGE_PIXELS;
     const last = crowd ?? runs.at(-1);
-    if (last && (right <= last.right - MERGE_PIXELS || (crowd && isNarrow && left - last.right < MERGE_PIXELS))) {
+    if (
+      last &&
+      (right <= last.right - MERGE_PIXELS ||
+        (crowd && isNarrow && left - last.right < MERGE_PIXELS))
+    ) {
       last.items.push(item);
       last.right = Math.max(last.right, right);
     } else {
@@ -56,7 +60,9 @@ class LanePainter {
     const traffic = lane.dots.filter((dot) => this.model.isTraffic(dot));
     const steps = lane.dots.filter((dot) => !this.model.isTraffic(dot));
     return [
-      ...lane.rows.flatMap((bars, row) => this.bars(bars, LANE_PADDING + row * ROW_HEIGHT[lane.group])),
+      ...lane.rows.flatMap((bars, row) =>
+        this.bars(bars, LANE_PADDING + row * ROW_HEIGHT[lane.group]),
+      ),
       ...this.dotRuns(traffic).map((run) => this.dot(run, "traffic")),
       ...this.dotRuns(steps).map((run) => this.step(run, lane)),
     ];
@@ -65,12 +71,20 @@ class LanePainter {
   /** @param {Bar[]} bars @param {number} top */
   bars(bars, top) {
     const { viewport, model } = this;
-    const runs = runsOf(bars, (bar) => [viewport.pixel(bar.from), viewport.pixel(bar.to)], viewport.width);
+    const runs = runsOf(
+      bars,
+      (bar) => [viewport.pixel(bar.from), viewport.pixel(bar.to)],
+      viewport.width,
+    );
     return runs.map(({ items, left, right }) => {
       const [first] = items;
       const caption = items.length > 1 ? counted(items.length, "span") : model.caption(first);
       const kind = items.some((bar) => bar.kind === "hold") ? "hold" : first.kind;
-      const element = make("div", `bar ${kind}`, right - left > 40 ? make("span", "", caption) : "");
+      const element = make(
+        "div",
+        `bar ${kind}`,
+        right - left > 40 ? make("span", "", caption) : "",
+      );
       element.title = caption;
       this.choices.set(element, { bars: items });
       return place(element, { left, top, width: Math.max(right - left, 2) });
@@ -89,7 +103,8 @@ class LanePainter {
   /** @param {Run<Dot>} run @param {string} className */
   dot({ items, left, right }, className) {
     const element = make("div", className);
-    element.title = items.length > 1 ? counted(items.length, "event") : this.model.text(items[0].text);
+    element.title =
+      items.length > 1 ? counted(items.length, "event") : this.model.text(items[0].text);
     this.choices.set(element, { dots: items });
     return place(element, { left, width: right - left });
   }
@@ -99,7 +114,10 @@ class LanePainter {
     const kindOf = (/** @type {Dot} */ dot) => this.model.text(dot.kind);
     const chief = run.items.find((dot) => ALARMING.has(kindOf(dot))) ?? run.items[0];
     const row = lane.rows.findIndex((bars) => {
-      const next = bisect(bars.length, (i) => comparePoints(bars[i].from, [chief.at, chief.seq]) <= 0);
+      const next = bisect(
+        bars.length,
+        (i) => comparePoints(bars[i].from, [chief.at, chief.seq]) <= 0,
+      );
       return bars[next - 1]?.subject === chief.lock;
     });
     const top = LANE_PADDING + (Math.max(row, 0) + 1) * ROW_HEIGHT[lane.group];

@@ -3,7 +3,14 @@
 const MAX_ROWS = 6;
 /** Kinds of event that are clients' everyday traffic. */
 const TRAFFIC = new Set([
-  "command", "removed", "arrived", "connected", "disconnected", "awaits-replicas", "muted", "unmuted",
+  "command",
+  "removed",
+  "arrived",
+  "connected",
+  "disconnected",
+  "awaits-replicas",
+  "muted",
+  "unmuted",
 ]);
 
 /** @param {Point} a @param {Point} b */
@@ -75,7 +82,8 @@ class Model {
   /** An event, then what it meant for locks. @param {number} seq */
   dotsOf(seq) {
     const { dots } = this.data;
-    const firstFrom = (/** @type {number} */ least) => bisect(dots.length, (i) => dots[i].seq < least);
+    const firstFrom = (/** @type {number} */ least) =>
+      bisect(dots.length, (i) => dots[i].seq < least);
     return dots.slice(firstFrom(seq), firstFrom(seq + 1));
   }
 

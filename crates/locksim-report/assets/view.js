@@ -12,7 +12,8 @@ const LEGEND = {
 function verdictBadge({ findings }) {
   const errors = findings.filter((finding) => finding.severity === "error").length;
   if (errors > 0) return make("span", "badge error", counted(errors, "error"));
-  if (findings.length > 0) return make("span", "badge warning", counted(findings.length, "warning"));
+  if (findings.length > 0)
+    return make("span", "badge warning", counted(findings.length, "warning"));
   return make("span", "badge fine", "no findings");
 }
 
@@ -22,13 +23,25 @@ class TimelineView {
     this.model = new Model(data);
     this.chart = new Chart(this.model, (choice) => this.choose(choice));
     this.findings = make("div", "findings");
-    this.details = make("section", "card details", "Click a finding, a bar or a dot for its details.");
+    this.details = make(
+      "section",
+      "card details",
+      "Click a finding, a bar or a dot for its details.",
+    );
     this.filter = make("input", "");
-    Object.assign(this.filter, { type: "search", placeholder: "Owner or lock", ariaLabel: "Filter" });
+    Object.assign(this.filter, {
+      type: "search",
+      placeholder: "Owner or lock",
+      ariaLabel: "Filter",
+    });
     this.filter.addEventListener("input", () => this.arrange());
     this.spacing = make("input", "");
-    Object.assign(this.spacing, { type: "checkbox", checked: needsSpacing(this.model) });
-    this.spacing.addEventListener("change", () => this.arrange());
+    this.spacing.type = "checkbox";
+    this.hasChosenSpacing = false;
+    this.spacing.addEventListener("change", () => {
+      this.hasChosenSpacing = true;
+      this.arrange();
+    });
     const card = make("section", "card", this.toolbar(), this.chart.element);
     this.element = make("div", "timeline", this.findings, card, this.details);
     this.listed = "";
@@ -37,7 +50,9 @@ class TimelineView {
   }
 
   toolbar() {
-    const legend = Object.entries(LEGEND).map(([look, meaning]) => make("span", "", make("i", look), meaning));
+    const legend = Object.entries(LEGEND).map(([look, meaning]) =>
+      make("span", "", make("i", look), meaning),
+    );
     return make(
       "div",
       "toolbar",
@@ -58,6 +73,7 @@ class TimelineView {
   }
 
   arrange() {
+    if (!this.hasChosenSpacing) this.spacing.checked = needsSpacing(this.model);
     this.chart.setAxis(this.spacing.checked ? new StepAxis(this.model) : new TimeAxis(this.model));
     this.chart.setLanes(this.model.arrange(this.filter.value));
   }
@@ -68,7 +84,12 @@ class TimelineView {
     if (listed === this.listed) return;
     this.listed = listed;
     const rows = findings.map(({ severity, kind, message }, index) => {
-      const row = make("button", `finding ${severity}`, make("b", "", kind), make("span", "", message));
+      const row = make(
+        "button",
+        `finding ${severity}`,
+        make("b", "", kind),
+        make("span", "", message),
+      );
       row.addEventListener("click", () => this.jumpTo(this.model.data.findings[index]));
       return row;
     });
