@@ -71,7 +71,7 @@ fn a_wrong_port_is_explained() {
 #[test]
 fn the_help_lists_every_action() {
     let help = output_of(&mut locksim("ctl --help"));
-    for verb in locksim::Action::verbs() {
+    for verb in locksim::Action::usages() {
         assert!(help.contains(&format!("\n  {verb}")), "{verb}");
     }
 }
