@@ -57,14 +57,13 @@ class LanePainter {
   /** @param {Lane} lane */
   paint(lane) {
     if (lane.group === "notes") return this.flags(lane);
-    const traffic = lane.dots.filter((dot) => this.model.isTraffic(dot));
-    const steps = lane.dots.filter((dot) => !this.model.isTraffic(dot));
+    const topOf = (/** @type {number} */ row) => LANE_PADDING + row * ROW_HEIGHT[lane.group];
     return [
-      ...lane.rows.flatMap((bars, row) =>
-        this.bars(bars, LANE_PADDING + row * ROW_HEIGHT[lane.group]),
+      ...lane.rows.flatMap((bars, row) => this.bars(bars, topOf(row))),
+      ...this.dotRuns(lane.traffic).map((run) => this.dot(run, "traffic")),
+      ...lane.steps.flatMap((dots, row) =>
+        this.dotRuns(dots).map((run) => this.step(run, topOf(row + 1))),
       ),
-      ...this.dotRuns(traffic).map((run) => this.dot(run, "traffic")),
-      ...this.dotRuns(steps).map((run) => this.step(run, lane)),
     ];
   }
 
@@ -109,18 +108,10 @@ class LanePainter {
     return place(element, { left, width: right - left });
   }
 
-  /** @param {Run<Dot>} run @param {Lane} lane */
-  step(run, lane) {
+  /** @param {Run<Dot>} run @param {number} top */
+  step(run, top) {
     const kindOf = (/** @type {Dot} */ dot) => this.model.text(dot.kind);
     const chief = run.items.find((dot) => ALARMING.has(kindOf(dot))) ?? run.items[0];
-    const row = lane.rows.findIndex((bars) => {
-      const next = bisect(
-        bars.length,
-        (i) => comparePoints(bars[i].from, [chief.at, chief.seq]) <= 0,
-      );
-      return bars[next - 1]?.subject === chief.lock;
-    });
-    const top = LANE_PADDING + (Math.max(row, 0) + 1) * ROW_HEIGHT[lane.group];
     return place(this.dot(run, `dot is-${kindOf(chief)}`), { top });
   }
 

@@ -41,6 +41,21 @@ function pack(rows, bar) {
   else rows.push([bar]);
 }
 
+/** The row whose latest bar is of the same lock, or else the first. @param {Dot} dot @param {Bar[][]} rows */
+function rowOf({ at, seq, lock }, rows) {
+  const row =
+    lock === undefined
+      ? 0
+      : rows.findIndex((bars) => {
+          const next = bisect(
+            bars.length,
+            (index) => comparePoints(bars[index].from, [at, seq]) <= 0,
+          );
+          return bars[next - 1]?.subject === lock;
+        });
+  return Math.max(row, 0);
+}
+
 class Model {
   /** @param {Data} data */
   constructor(data) {
@@ -48,14 +63,23 @@ class Model {
     /** @type {Lane[]} */
     this.lanes = ["faults", ...data.nodes, ...data.owners].map((name, index) => {
       const group = index > data.nodes.length ? "owner" : index > 0 ? "node" : "notes";
-      return { index, name, group, rows: [], dots: [] };
+      return { index, name, group, rows: [], dots: [], traffic: [], steps: [] };
     });
     for (const bar of data.bars.toSorted((a, b) => comparePoints(a.from, b.from))) {
       pack(this.lanes[bar.lane].rows, bar);
     }
-    for (const dot of data.dots) this.lanes[dot.lane].dots.push(dot);
+    for (const dot of data.dots) this.file(dot);
     /** The events that tell the story. */
     this.steps = data.dots.filter((dot) => !this.isTraffic(dot));
+  }
+
+  /** @param {Dot} dot */
+  file(dot) {
+    const lane = this.lanes[dot.lane];
+    lane.dots.push(dot);
+    const row = rowOf(dot, lane.rows);
+    lane.steps[row] ??= [];
+    (this.isTraffic(dot) ? lane.traffic : lane.steps[row]).push(dot);
   }
 
   /** @param {number | null | undefined} index */

@@ -53,6 +53,9 @@ interface Lane {
   /** Bars in one row do not overlap. */
   rows: Bar[][];
   dots: Dot[];
+  /** The same dots again: everyday ones, and the others by row. */
+  traffic: Dot[];
+  steps: Dot[][];
 }
 
 /** A lane with its place in the chart, in pixels. */
