@@ -122,9 +122,8 @@ impl Node {
         reply: Reply,
     ) -> bool {
         let Some(request) = self.take_block(id) else { return false };
-        if let Reply::Error(error) = &reply {
-            self.stats.count_failure(request.command, error);
-        }
+        Context::new(self, env, id, request.command, request.shard)
+            .account(&request.argv.words(), &reply);
         env.resume(id);
         self.answer(env, id, request, reply);
         true

@@ -83,18 +83,13 @@ impl<'a> Context<'a> {
             self.feed_monitors(words);
         }
         let reply = self.handle(words);
-        self.node.stats.tally(self.command).calls += 1;
-        if self.node.is_observed() {
-            self.log_if_slow(words);
-            self.track_reads(words);
-            if !is_script {
-                self.feed_monitors(words);
-            }
+        if !is_script && !self.node.monitors.is_empty() {
+            self.feed_monitors(words);
         }
         reply
     }
 
-    /// [`Self::invoke`] without the bookkeeping, for a blocked request that has had it.
+    /// [`Self::invoke`] for a blocked request, which monitors have seen already.
     #[inline]
     pub fn handle(&mut self, words: &[&[u8]]) -> Reply {
         if self.node.settings.events.are_on() && self.command.flags.contains(Flags::READONLY) {
@@ -103,10 +98,25 @@ impl<'a> Context<'a> {
         let args = Args::new(&words[self.command.name_words()..]);
         let reply = (self.command.handler)(self, args);
         let reply = reply.unwrap_or_else(|error| explain(error, words).into());
-        if let Reply::Error(error) = &reply {
-            self.node.stats.count_failure(self.command, error);
+        if self.block.is_none() {
+            self.account(words, &reply);
         }
         reply
+    }
+
+    /// Keeps the books on a command that has its reply.
+    #[inline]
+    pub fn account(&mut self, words: &[&[u8]], reply: &Reply) {
+        self.node.stats.tally(self.command).calls += 1;
+        if let Reply::Error(error) = reply {
+            self.node.stats.count_failure(self.command, error);
+        }
+        if self.node.settings.slow_log_threshold == 0 {
+            self.log_as_slow(words);
+        }
+        if self.node.tracker.is_on() {
+            self.track_reads(words);
+        }
     }
 
     /// Closes a connection: at once, or after its reply if it is the running one.

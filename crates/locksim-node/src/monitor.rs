@@ -20,7 +20,7 @@ pub(crate) struct SlowLog {
 
 impl Context<'_> {
     pub fn feed_monitors(&mut self, words: &[&[u8]]) {
-        if self.node.monitors.is_empty() || self.command.flags.contains(Flags::ADMIN) {
+        if self.command.flags.contains(Flags::ADMIN) {
             return;
         }
         let source = if self.origin == Origin::Script { "lua".to_owned() } else { self.peer() };
@@ -36,12 +36,9 @@ impl Context<'_> {
         self.deliver(monitors.map(|&id| (id, Reply::Status(line.clone().into()))).collect());
     }
 
-    pub fn log_if_slow(&mut self, words: &[&[u8]]) {
+    pub fn log_as_slow(&mut self, words: &[&[u8]]) {
         let settings = &self.node.settings;
-        if settings.slow_log_threshold != 0
-            || settings.slow_log_length == 0
-            || self.command.flags.contains(Flags::SKIP_SLOWLOG)
-        {
+        if settings.slow_log_length == 0 || self.command.flags.contains(Flags::SKIP_SLOWLOG) {
             return;
         }
         let (peer, name) = match self.origin {

@@ -161,20 +161,19 @@ impl Node {
         self.users.are_open || self.clients.get(&id).is_some_and(|client| client.authenticated)
     }
 
-    /// Whether anything needs to hear of each command.
-    #[inline]
-    pub(crate) fn is_observed(&self) -> bool {
-        !self.monitors.is_empty() || self.tracker.is_on() || self.settings.slow_log_threshold == 0
-    }
-
     /// When, by this node's clock, [`Self::expire_keys`] next has work.
     pub fn next_expiry(&self) -> Option<Millis> {
-        self.keyspace.next_deadline()
+        let deadline = self.keyspace.next_deadline()?;
+        Some(self.pause.map_or(deadline, |pause| pause.until.max(deadline)))
     }
 
     /// Removes the keys and fields whose deadline has come. A master must get this call before any request
     /// at that time; a replica never does.
     pub fn expire_keys(&mut self, env: &mut dyn Environment) {
+        // A pause keeps the replication stream still. Readers do not see the overdue keys.
+        if self.pause.is_some_and(|pause| pause.until > env.now()) {
+            return;
+        }
         while let Some((shard, key)) = self.keyspace.pop_expired(env.now()) {
             self.stats.expired_keys += 1;
             self.touch(shard, &key);

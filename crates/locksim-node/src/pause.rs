@@ -57,6 +57,9 @@ impl Node {
     }
 
     pub(crate) fn resubmit_postponed(&mut self, env: &mut dyn Environment) {
+        if env.upstream().is_none() {
+            self.expire_keys(env);
+        }
         for id in std::mem::take(&mut self.postponed) {
             if let Some(request) = self.take_block(id) {
                 env.resume(id);

@@ -82,7 +82,9 @@ impl LockSpec {
         while !words.is_empty() {
             match words.choice("option", &options)? {
                 "wait" if wait.is_none() => {
-                    return Err(ParseError("lock waits for ever; try-lock takes a wait".to_owned()));
+                    return Err(ParseError(
+                        "lock waits for ever; try-lock takes a wait".to_owned(),
+                    ));
                 }
                 "wait" => spec.wait = Some(words.span()?),
                 "lease" => spec.lease = Some(words.span()?),

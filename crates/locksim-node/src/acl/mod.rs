@@ -2,6 +2,7 @@
 
 mod gate;
 mod log;
+mod rule;
 mod selector;
 mod user;
 

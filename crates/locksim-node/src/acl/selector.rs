@@ -1,10 +1,10 @@
 //! One set of permissions: commands, keys and channels.
 
-use crate::table::{self, Categories, Flags, KeyUse};
+use super::rule::Rule;
+use crate::table::{Flags, KeyUse};
 use crate::{Command, glob_matches};
 
 pub(super) const BAD_SYNTAX: &str = "Syntax error";
-const UNKNOWN_NAME: &str = "Unknown command or category name in ACL";
 const AFTER_ALL_KEYS: &str = "Adding a pattern after the * pattern (or the 'allkeys' flag) is not \
     valid and does not have any effect. Try 'resetkeys' to start with an empty list of patterns";
 const AFTER_ALL_CHANNELS: &str = "Adding a pattern after the * pattern (or the 'allchannels' flag) \
@@ -29,14 +29,6 @@ pub(crate) struct Selector {
     rules: Vec<Rule>,
     keys: Option<Vec<(Vec<u8>, Rights)>>,
     channels: Option<Vec<Vec<u8>>>,
-}
-
-#[derive(Clone)]
-struct Rule {
-    allows: bool,
-    /// In lower case: `@category`, `command`, `command|subcommand` or `command|argument`.
-    subject: Vec<u8>,
-    categories: Categories,
 }
 
 bitflags::bitflags! {
@@ -101,12 +93,9 @@ impl Selector {
     }
 
     fn add_rule(&mut self, allows: bool, subject: &[u8]) -> Result<(), &'static str> {
-        let categories = match subject {
-            [b'@', name @ ..] => Categories::named(name).ok_or(UNKNOWN_NAME)?,
-            _ => check_subject(allows, subject).map(|()| Categories::empty())?,
-        };
-        self.rules.retain(|rule| !is_within(&rule.subject, subject));
-        self.rules.push(Rule { allows, subject: subject.to_vec(), categories });
+        let new = Rule::new(allows, subject)?;
+        self.rules.retain(|old| !new.supersedes(old));
+        self.rules.push(new);
         Ok(())
     }
 
@@ -187,39 +176,6 @@ impl Selector {
         let parts =
             [self.key_modifiers(), reset, self.channel_modifiers(), self.command_modifiers()];
         parts.concat().join(&b' ')
-    }
-}
-
-impl Rule {
-    fn covers(&self, command: &Command, words: &[&[u8]]) -> bool {
-        let name = command.name.as_bytes();
-        let argument = self.subject.strip_prefix(name).and_then(|rest| rest.strip_prefix(b"|"));
-        self.categories.intersects(command.categories)
-            || is_within(name, &self.subject)
-            || argument
-                .zip(words.get(1))
-                .is_some_and(|(one, other)| one.eq_ignore_ascii_case(other))
-    }
-}
-
-/// Whether `name` is `whole`, or a subcommand of it.
-fn is_within(name: &[u8], whole: &[u8]) -> bool {
-    matches!(name.strip_prefix(whole), Some([] | [b'|', ..]))
-}
-
-/// Besides a command, `+` may name the first argument of one that has no subcommands.
-fn check_subject(allows: bool, subject: &[u8]) -> Result<(), &'static str> {
-    let Some(bar) = subject.iter().rposition(|&byte| byte == b'|').filter(|_| allows) else {
-        return table::is_redis_command(subject).then_some(()).ok_or(UNKNOWN_NAME);
-    };
-    let (name, argument) = (&subject[..bar], &subject[bar + 1..]);
-    let is_container = table::is_redis_command(&[name, b"|help"].concat());
-    match () {
-        _ if !table::is_redis_command(name) => Err(UNKNOWN_NAME),
-        _ if name.contains(&b'|') => Err("Allowing first-arg of a subcommand is not supported"),
-        _ if argument.is_empty() => Err(BAD_SYNTAX),
-        _ if is_container && !table::is_redis_command(subject) => Err(UNKNOWN_NAME),
-        _ => one_word(argument).map(drop).ok_or(BAD_SYNTAX),
     }
 }
 

@@ -20,5 +20,5 @@ pub const ABSENT_COMMANDS: &[(&str, &str)] = &[
     ),
     ("Atomic slot migration", "cluster|migration cluster|syncslots trimslots"),
     ("Hot keys", "hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop"),
-    ("Others", "lolwut shutdown"),
+    ("Others", "lolwut pfdebug pfselftest restore-asking shutdown"),
 ];

@@ -1,5 +1,6 @@
 //! locksim as its users meet it: over sockets, and through `Sim`.
 
+mod administration;
 mod bad_actions;
 mod clock;
 mod connections;

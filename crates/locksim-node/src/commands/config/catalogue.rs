@@ -51,7 +51,11 @@ pub(super) const SETTINGS: &[Setting] = &[
     ),
     row("slowlog-max-len", COUNT, Home::Number(|s| &mut s.slow_log_length)),
     row("slowlog-entry-max-argc", Number(2, MAX_INT), Home::Number(|s| &mut s.slow_log_words)),
-    row("slowlog-entry-max-string-len", Bytes(1), Home::Number(|s| &mut s.slow_log_word_bytes)),
+    row(
+        "slowlog-entry-max-string-len",
+        Number(1, i64::MAX),
+        Home::Number(|s| &mut s.slow_log_word_bytes),
+    ),
     row(
         "hash-max-listpack-entries hash-max-ziplist-entries",
         COUNT,
@@ -107,7 +111,7 @@ pub(super) const SETTINGS: &[Setting] = &[
     row("sanitize-dump-payload", OneOf("no, yes, clients"), Inert("no")),
     row("repl-diskless-load", OneOf("disabled, on-empty-db, swapdb, flushdb"), Inert("disabled")),
     row("repl-diskless-sync-delay", INT, Inert("5")),
-    row("repl-backlog-size", Bytes(1), Inert("1048576")),
+    row("repl-backlog-size", Bytes(16_384), Inert("1048576")),
     row("repl-backlog-ttl", COUNT, Inert("3600")),
     row("repl-ping-replica-period repl-ping-slave-period", Number(1, MAX_INT), Inert("10")),
     row("tcp-keepalive", INT, Inert("300")),
@@ -157,6 +161,15 @@ pub(super) const SETTINGS: &[Setting] = &[
         "databases",
         Text,
         Locked("immutable", |cx| if cx.in_cluster() { "1" } else { "16" }.into()),
+    ),
+    row(
+        "replicaof slaveof",
+        Text,
+        Locked("immutable", |cx| {
+            let master =
+                cx.env.upstream().map(|upstream| &cx.env.identity(upstream.master).address);
+            master.map(|address| format!("{} {}", address.host, address.port)).unwrap_or_default()
+        }),
     ),
     row("io-threads", Text, Locked("immutable", |_| "1".into())),
     row("daemonize", Text, Locked("immutable", |_| "no".into())),

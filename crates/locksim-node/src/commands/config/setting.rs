@@ -19,7 +19,7 @@ pub(super) enum Domain {
     Number(i64, i64),
     /// Any count is taken, and brought into this range.
     Clamped(i64, i64),
-    /// From this minimum up, with a unit such as `kb` or without.
+    /// With a unit such as `kb` or without. Less than this is raised to it, unless it is zero.
     Bytes(i64),
     /// Separated by a comma and a blank.
     OneOf(&'static str),
@@ -122,7 +122,7 @@ impl Domain {
             }
             Self::Bytes(least) => {
                 let bytes = parse_bytes(text).ok_or("argument must be a memory value")?;
-                within(bytes, least, i64::MAX)?.to_string()
+                within(bytes, least.min(1), i64::MAX)?.max(least).to_string()
             }
             Self::Events => return Events::parse(text).map(|_| text.to_vec()).map_err(Into::into),
             Self::Text => return Ok(text.to_vec()),
@@ -148,5 +148,5 @@ fn parse_bytes(text: &[u8]) -> Option<i64> {
         b"gb" => 1 << 30,
         _ => return None,
     };
-    str::from_utf8(digits).ok()?.parse::<i64>().ok()?.checked_mul(unit)
+    format!("0{}", digits.escape_ascii()).parse::<i64>().ok()?.checked_mul(unit)
 }

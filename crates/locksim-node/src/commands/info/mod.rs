@@ -102,7 +102,8 @@ fn memory(cx: &Context, report: &mut Report) {
         .field("number_of_functions", cx.node.function_count())
         .field("number_of_libraries", cx.node.keyspace.libraries.len())
         .field("maxmemory", 0)
-        .field("maxmemory_policy", "noeviction");
+        .field("maxmemory_policy", "noeviction")
+        .field("lazyfree_pending_objects", 0);
 }
 
 fn for_people(bytes: usize) -> String {
