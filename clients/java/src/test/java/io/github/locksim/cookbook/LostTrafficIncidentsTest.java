@@ -21,9 +21,11 @@ import io.github.locksim.LockSimTest;
 import io.github.locksim.Task;
 import io.github.locksim.Topology;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
 
 /** Public reports in which a request, a reply or a message went missing. */
 @LockSimTest
@@ -130,10 +132,11 @@ class LostTrafficIncidentsTest {
 
     /** redisson/redisson#2099. */
     @Test
-    void deadHeadOfAFairQueueHoldsUpTheRestForFiveMinutes(LockSim sim) throws Exception {
-        RLock holder = sim.redisson().getFairLock("queue");
-        RedissonClient doomed = sim.redisson();
-        RLock next = sim.redisson().getFairLock("queue");
+    void deadHeadOfAFairQueueHoldsUpTheRest(LockSim sim) {
+        Consumer<Config> notFiveMinutes = config -> config.setFairLockWaitTimeout(10_000);
+        RLock holder = sim.redisson(notFiveMinutes).getFairLock("queue");
+        RedissonClient doomed = sim.redisson(notFiveMinutes);
+        RLock next = sim.redisson(notFiveMinutes).getFairLock("queue");
         holder.lock();
         sim.spawn(() -> doomed.getFairLock("queue").lock());
         Task<Void> waiter = sim.spawn(() -> next.lock(1, MINUTES));
@@ -141,9 +144,10 @@ class LostTrafficIncidentsTest {
         sim.crash(doomed);
         holder.unlock();
 
-        sim.advance(ofMinutes(5));
+        // The dead waiter keeps its place for the lease that it was told of, plus that timeout.
+        sim.advance(ofSeconds(39));
         assertFalse(waiter.isDone());
-        sim.advance(ofMinutes(1));
+        sim.advance(ofSeconds(2));
         assertTrue(waiter.isDone());
     }
 }

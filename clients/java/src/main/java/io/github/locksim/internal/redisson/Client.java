@@ -12,6 +12,8 @@ import org.redisson.connection.ServiceManager;
 
 /** A Redisson client on virtual time. */
 final class Client implements Member {
+    private static final long TICK_MILLIS = 100;
+
     final Redisson redisson;
     final VirtualTime time;
     final Timers timers;
@@ -50,7 +52,15 @@ final class Client implements Member {
     }
 
     Wait newWait(long timeoutMillis) {
-        return new Wait(this, timeoutMillis, Thread.currentThread());
+        return new Wait(this, pace(timeoutMillis), Thread.currentThread());
+    }
+
+    /**
+     * A waiter that is told to wait for no time polls without a break, as one behind a fair lock's dead
+     * head does for minutes. It gets the tick of Redisson's wheel instead, so that time can pass.
+     */
+    static long pace(long delayMillis) {
+        return delayMillis == 0 ? TICK_MILLIS : delayMillis;
     }
 
     /** Stops it without a word to the server: no unlock, and no more renewals. */

@@ -50,7 +50,7 @@ public final class Hooks {
                 return wheel.newTimeout(task, delay, unit);
             }
         }
-        return client.timers.set(task, unit.toMillis(delay));
+        return client.timers.set(task, Client.pace(unit.toMillis(delay)));
     }
 
     @Replaces(value = ExecutorService.class, in = Scope.HANDLERS)

@@ -1,5 +1,6 @@
 package io.github.locksim.internal.time;
 
+import io.github.locksim.LockSimException;
 import io.github.locksim.Node;
 import io.github.locksim.internal.server.Control;
 import java.util.EnumSet;
@@ -72,10 +73,15 @@ public final class Driver {
 
     private <T> T drive(Supplier<T> work) {
         wheel.lock();
+        // A flag that is already set is the caller's business; one that comes later ends a long advance.
+        boolean wasInterrupted = Thread.interrupted();
         try {
             return work.get();
         } finally {
             wheel.unlock();
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -92,6 +98,9 @@ public final class Driver {
 
     void runUntil(long goal, Runnable settle) {
         while (step(goal)) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new LockSimException("Interrupted " + (goal - timeline.now()) + " ms before an advance's end.");
+            }
             settle.run();
         }
         if (fireOverduePolls()) {

@@ -46,8 +46,10 @@ final class Pacer implements AutoCloseable {
             time.driver.tryToDrive(followsRealTime ? this::keepUp : this::endOverdueWaits);
             watchForHang();
         } catch (RuntimeException e) {
-            time.fail(new AssertionError("locksim can no longer move time: " + e.getMessage(), e));
-            ticks.shutdown();
+            if (!ticks.isShutdown()) {
+                time.fail(new AssertionError("locksim can no longer move time: " + e.getMessage(), e));
+                ticks.shutdown();
+            }
         }
     }
 
