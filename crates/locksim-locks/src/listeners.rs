@@ -122,13 +122,16 @@ impl Table {
     }
 
     /// Notes that the clock is about to jump, and returns when sleepers are due to wake.
-    pub fn oversleep(&mut self) -> Vec<Millis> {
+    pub fn oversleep(&mut self, is_spared: impl Fn(&[u8]) -> bool) -> Vec<Millis> {
         let mut times = Vec::new();
         self.listened.retain(|id| {
             let Some(crowd) = self.locks.get_mut(id).and_then(|lock| lock.crowd.as_mut()) else {
                 return false;
             };
-            for waiter in crowd.waiters.values_mut().filter(|w| w.listener.is_some()) {
+            let waiters = crowd.waiters.iter_mut();
+            for (_, waiter) in
+                waiters.filter(|(owner, w)| w.listener.is_some() && !is_spared(owner))
+            {
                 times.extend(
                     waiter.wakes_at.filter(|_| !std::mem::replace(&mut waiter.has_overslept, true)),
                 );

@@ -84,8 +84,9 @@ impl Observer {
     }
 
     /// Call before the clock jumps. Returns the times at which to call [`Self::take_wake_ups`].
-    pub fn foresee_jump(&mut self) -> Vec<Millis> {
-        self.table.oversleep()
+    /// With `in_step`, owners that a harness has told of need none: their own timers move too.
+    pub fn foresee_jump(&mut self, in_step: bool) -> Vec<Millis> {
+        self.table.oversleep(|owner| in_step && self.ledger.told(owner).is_some())
     }
 
     pub fn take_wake_ups(&mut self, cluster: &Cluster) -> Vec<WakeUp> {

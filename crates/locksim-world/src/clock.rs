@@ -121,8 +121,10 @@ impl World {
     /// for every timer of its clients, so it stays out of the history.
     pub(crate) fn step(&mut self, span: Millis) -> Result<Millis, ActionError> {
         self.clock.advance(span)?;
-        self.prepare_wake_ups();
+        self.prepare_wake_ups(true);
         let goal = std::mem::replace(&mut self.clock.horizon, self.cluster.now());
+        // A waiter that is always told to retry at once must not keep time from moving.
+        self.settle();
         let before = self.outbox.news_for_clients();
         while self.now() < goal && self.outbox.news_for_clients() == before {
             self.run_until(self.cluster.next_deadline().map_or(goal, |next| next.min(goal)));

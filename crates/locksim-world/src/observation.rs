@@ -129,8 +129,8 @@ impl World {
     }
 
     /// A waiter sleeps out a time to live in real time, so a jump of the clock must wake it.
-    pub(crate) fn prepare_wake_ups(&mut self) {
-        for at in self.observer.foresee_jump().into_iter().sorted().dedup() {
+    pub(crate) fn prepare_wake_ups(&mut self, in_step: bool) {
+        for at in self.observer.foresee_jump(in_step).into_iter().sorted().dedup() {
             self.set_alarm(at - self.now(), Alarm::WakeUp);
         }
     }

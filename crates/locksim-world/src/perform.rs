@@ -39,7 +39,7 @@ impl World {
         match action {
             Action::Advance(span) => {
                 self.clock.advance(span)?;
-                self.prepare_wake_ups();
+                self.prepare_wake_ups(false);
             }
             Action::Clock(mode) => self.clock.mode = mode,
             Action::Skew(node, by) => cluster.skew(node.resolve(cluster)?, by),

@@ -29,6 +29,18 @@ fn a_step_wakes_a_sleeping_waiter() {
 }
 
 #[test]
+fn a_step_leaves_a_harness_to_wake_its_own_waiters() {
+    let mut rig = Rig::cluster();
+    let start = rig.world.now();
+    rig.lock("a:1", "k");
+    rig.act("tell b:1 name worker");
+    rig.wait_for("b:1", "k");
+
+    assert_eq!(rig.try_act("step 40s"), Ok(Answer::Time(start + 40_000)));
+    assert_eq!(rig.read("b:1 listener", rig.master_of("k")), "");
+}
+
+#[test]
 fn a_rule_cannot_step() {
     assert!("on set do step 1s".parse::<Action>().is_err());
 }

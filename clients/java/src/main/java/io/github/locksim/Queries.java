@@ -61,6 +61,11 @@ public abstract sealed class Queries permits Actions {
         return simulation.control.rows(HistoryEntry[].class, "HISTORY");
     }
 
+    /** The history and the findings as a self-contained HTML page. */
+    public String report() {
+        return simulation.control.act("REPORT");
+    }
+
     /** Blocks until the lock is held, for at most ten seconds of real time. */
     public void awaitHeld(String name) {
         await("AWAIT", "held", name);

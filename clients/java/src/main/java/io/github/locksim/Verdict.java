@@ -1,5 +1,9 @@
 package io.github.locksim;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -31,15 +35,29 @@ final class Verdict {
                 throw swallowedByTheTest;
             });
         } catch (AssertionError e) {
-            throw new AssertionError(e.getMessage(), e.getCause());
+            throw new AssertionError(e.getMessage() + "\n\n" + saveTimeline(), e.getCause());
         }
     }
 
     /** A test that has failed half way leaves locks held, so it is not checked for leaks. */
     private void explain(Throwable failure) {
         String findings = sim.findings().stream().map(finding -> "\n" + finding).collect(Collectors.joining());
-        AssertionError note = new AssertionError("locksim found:" + (findings.isEmpty() ? " nothing" : findings));
+        AssertionError note = new AssertionError(saveTimeline() + findings);
         note.setStackTrace(new StackTraceElement[0]);
         failure.addSuppressed(note);
+    }
+
+    /** Returns a line that names the file. */
+    private String saveTimeline() {
+        // The id tells apart the runs of a repeated or parameterized test.
+        String name = String.format("%s.%s-%08x.html", test.getRequiredTestClass().getSimpleName(),
+            test.getRequiredTestMethod().getName(), test.getUniqueId().hashCode());
+        Path directory = Path.of(System.getProperty("locksim.reports", "target/locksim"));
+        try {
+            return "Timeline: " + Files.writeString(Files.createDirectories(directory).resolve(name), sim.report())
+                .toUri();
+        } catch (IOException | InvalidPathException e) {
+            return "The timeline could not be saved: " + e;
+        }
     }
 }

@@ -4,6 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
 import io.github.locksim.LockSim;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +36,14 @@ class VerificationTest {
         String message = failureOf(test).getMessage();
 
         assertTrue(message.matches("(?s)" + story), message);
+    }
+
+    @Test
+    void failureNamesItsTimeline() throws IOException {
+        String message = failureOf("leaksALock").getMessage();
+
+        Path timeline = Path.of(URI.create(message.substring(message.indexOf("file:"))));
+        assertTrue(Files.readString(timeline).contains("order:42"));
     }
 
     @Test

@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** Moves time for the test's own thread while it waits and nothing else can end the wait. */
 final class AutoAdvance {
-    private static final long POLL_MILLIS = 1;
+    private static final long MAX_POLL_MILLIS = 8;
     /** A wait without limit looks hopeless after both this much virtual time and this many retries. */
     private static final Duration HOPELESS_AFTER = Duration.ofHours(1);
     private static final int HOPELESS_RETRIES = 100;
@@ -42,7 +42,7 @@ final class AutoAdvance {
 
     /** Returns when the wait is over. */
     void block(Wait wait, boolean mayMoveTime) throws InterruptedException {
-        while (!wait.endsWithin(POLL_MILLIS)) {
+        for (long poll = 1; !wait.endsWithin(poll); poll = Math.min(2 * poll, MAX_POLL_MILLIS)) {
             LockCall call = callOf(wait);
             if (call != null && call.waitsForever()) {
                 deadlocks.blocking(call).ifPresent(wait::abandon);
