@@ -132,6 +132,16 @@ public abstract sealed class Actions extends Queries permits LockSim {
         return new Rule(this, command);
     }
 
+    /** Has the observer take keys that match this glob for locks, even if an exclusion matches too. */
+    public void include(String glob) {
+        simulation.control.act("OBSERVE", "INCLUDE", glob);
+    }
+
+    /** Has the observer ignore keys that match this glob. */
+    public void exclude(String glob) {
+        simulation.control.act("OBSERVE", "EXCLUDE", glob);
+    }
+
     /** Undoes every fault and rule, releases what is held, and restarts dead nodes. */
     public void heal() {
         mend("HEAL");

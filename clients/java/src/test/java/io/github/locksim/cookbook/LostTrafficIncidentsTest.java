@@ -106,7 +106,7 @@ class LostTrafficIncidentsTest {
     void acquireThatIsSentAgainCountsTwice(LockSim sim) {
         RLock lock = sim.redisson().getLock("order:42");
 
-        sim.on(ACQUIRE).delayReply(ofSeconds(10));
+        sim.on(ACQUIRE).delayReply(ofSeconds(5));
         lock.lock();
 
         assertEquals(2, lock.getHoldCount());

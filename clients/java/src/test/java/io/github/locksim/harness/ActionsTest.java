@@ -42,6 +42,8 @@ class ActionsTest {
         assertSends("MIGRATE 7 n2 keys", sim, () -> sim.migrate(7, "n2", Stage.KEYS));
         assertSends("MIGRATE 7 n2 finish", sim, () -> sim.migrate(7, "n2"));
         assertSends("BLACKHOLE name:app NEW", sim, () -> sim.isolate("name:app"));
+        assertSends("OBSERVE INCLUDE job:*", sim, () -> sim.include("job:*"));
+        assertSends("OBSERVE EXCLUDE cache:*", sim, () -> sim.exclude("cache:*"));
         assertSends("KILL n3", sim, () -> sim.act("kill n3"));
     }
 
