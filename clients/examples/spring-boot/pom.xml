@@ -7,7 +7,7 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>BOOT</version>
+    <version>4.1.0</version>
     <relativePath/>
   </parent>
   <groupId>example</groupId>
