@@ -7,6 +7,10 @@
   <module name="LineLength">
     <property name="max" value="120"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="Hooks\.java"/>
+    <property name="message" value="sleeping"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

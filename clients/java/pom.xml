@@ -101,7 +101,10 @@
         <configuration>
           <configLocation>checkstyle.xml</configLocation>
           <consoleOutput>true</consoleOutput>
-          <includeTestSourceDirectory>true</includeTestSourceDirectory>
+          <sourceDirectories>
+            <directory>src</directory>
+            <directory>../examples/spring-boot/src</directory>
+          </sourceDirectories>
         </configuration>
         <dependencies>
           <dependency>

@@ -33,7 +33,8 @@ final class Expectations {
         List<String> complaints = new ArrayList<>();
         for (Finding finding : findings) {
             if (finding.severity() == Finding.Severity.ERROR && !allows(finding.kind())) {
-                complaints.add(finding + "\nIf the test means to provoke this, call sim.expect(" + finding.kind() + ").");
+                String advice = "If the test means to provoke this, call sim.expect(" + finding.kind() + ").";
+                complaints.add(finding + "\n" + advice);
             }
         }
         for (Finding.Kind kind : required) {
