@@ -16,8 +16,11 @@ public abstract sealed class Actions extends Queries permits LockSim {
         super(simulation);
     }
 
-    /** Performs any action of the control port, given as one line or word by word. */
+    /** Performs any action but those on the clock, given as one line or word by word. */
     public String act(String... action) {
+        if (String.join(" ", action).matches("(?is)\\s*(advance|step|clock)\\b.*")) {
+            throw new LockSimException("That would leave the clients' timers behind. Call advance or clock.");
+        }
         return simulation.time.driver.change(() -> {
             String answer = simulation.control.act(action);
             simulation.time.driver.expectTrouble();

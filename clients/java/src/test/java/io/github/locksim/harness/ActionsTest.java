@@ -96,6 +96,7 @@ class ActionsTest {
         ClientsTest.assertRefused("n9", () -> sim.kill("n9"));
         ClientsTest.assertRefused("n9", () -> sim.redisson("n9"));
         ClientsTest.assertRefused("did not start", () -> LockSim.builder().masters(100_000).start());
+        ClientsTest.assertRefused("Call advance", () -> sim.act("advance 1s"));
         assertThrows(IllegalArgumentException.class, () -> sim.advance(ofSeconds(-1)));
     }
 }

@@ -96,6 +96,10 @@ public final class Driver {
         }
     }
 
+    boolean isWantedByOthers() {
+        return wheel.hasQueuedThreads() || wheel.isLocked() && !wheel.isHeldByCurrentThread();
+    }
+
     void runUntil(long goal, Runnable settle) {
         while (step(goal)) {
             if (Thread.currentThread().isInterrupted()) {

@@ -11,6 +11,8 @@ final class Pacer implements AutoCloseable {
     private static final long TICK_MILLIS = 10;
     /** A timeout must not fire merely because a busy machine has not yet run the thread that set it. */
     private static final Duration SLOW_THREAD = Duration.ofSeconds(1);
+    /** A test that is still at work is not hung, and on a busy machine its clock should not move under it. */
+    private static final Duration SLOW_TEST = Duration.ofSeconds(10);
     /** How long the test's thread may be parked beside a deadlock before it counts as hung. */
     private static final Duration HUNG_AFTER = Duration.ofSeconds(1);
 
@@ -60,29 +62,34 @@ final class Pacer implements AutoCloseable {
     }
 
     private void endOverdueWaits() {
-        List<Alarm> plumbing = overdue(Purpose.PLUMBING);
-        List<Alarm> waits = overdue(Purpose.WAIT);
-        if (plumbing.isEmpty() && waits.isEmpty()) {
+        if (overdue(Purpose.PLUMBING, true).isEmpty() && overdue(Purpose.WAIT, true).isEmpty()) {
             return;
         }
         Stillness stillness = time.driver.stillness;
-        stillness.settleOrGiveUp(waits.isEmpty() ? Duration.ZERO : SLOW_THREAD);
-        plumbing.forEach(time.timeline::fire);
-        for (Alarm wait : waits) {
+        boolean isStill = stillness.settleOrGiveUp(SLOW_THREAD);
+        overdue(Purpose.PLUMBING, isStill).forEach(time.timeline::fire);
+        for (Alarm wait : overdue(Purpose.WAIT, isStill)) {
             while (time.timeline.isPending(wait) && time.driver.step(wait.deadline())) {
                 stillness.settleOrGiveUp(Duration.ZERO);
             }
         }
     }
 
-    private List<Alarm> overdue(Purpose purpose) {
-        long now = System.nanoTime();
-        return time.timeline.select(purpose, alarm -> now - alarm.realDeadline() >= 0);
+    private List<Alarm> overdue(Purpose purpose, boolean isStill) {
+        long limit = System.nanoTime() - (isTestAtWork(isStill) ? SLOW_TEST.toNanos() : 0);
+        return time.timeline.select(purpose, alarm -> limit - alarm.realDeadline() >= 0);
+    }
+
+    private boolean isTestAtWork(boolean isStill) {
+        Participant test = time.testThread();
+        Wait wait = test.wait;
+        boolean awaitsReply = !isStill && wait != null && wait.client != null && wait.timeoutMillis == Wait.UNTIMED;
+        return !test.isParked() || awaitsReply || time.driver.isWantedByOthers() || time.participants.hasErrands();
     }
 
     private void watchForHang() {
         Participant test = time.testThread();
-        if (!test.isParked() || test.wait != null || time.hasFailed()) {
+        if (!test.isParked() || test.wait != null || time.driver.isWantedByOthers() || time.hasFailed()) {
             testLastRanNanos = System.nanoTime();
         } else if (System.nanoTime() - testLastRanNanos > HUNG_AFTER.toNanos()) {
             testLastRanNanos = System.nanoTime();

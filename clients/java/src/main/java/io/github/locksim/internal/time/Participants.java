@@ -69,6 +69,10 @@ public final class Participants {
         }
     }
 
+    boolean hasErrands() {
+        return errands.get() > 0;
+    }
+
     /**
      * Looks at all but the calling thread.
      *
@@ -76,7 +80,7 @@ public final class Participants {
      */
     long stamp(boolean sleepersAreBusy) {
         long stamp = appearances.get();
-        if (errands.get() > 0) {
+        if (hasErrands()) {
             return Stillness.BUSY;
         }
         byId.values().removeIf(participant -> !participant.thread.isAlive());

@@ -40,17 +40,16 @@ public final class Stillness {
 
     /** Waits for it, but only briefly while some thread is known never to park. */
     void settle() {
-        isRestless = !await(() -> participants.stamp(false), isRestless ? Duration.ZERO : PATIENCE);
-        if (isRestless) {
-            settleTraffic();
-        }
+        isRestless = !settleOrGiveUp(isRestless ? Duration.ZERO : PATIENCE);
     }
 
-    /** Waits for it for a while, when the test's own thread may well be running. */
-    void settleOrGiveUp(Duration patience) {
-        if (!await(() -> participants.stamp(false), patience)) {
+    /** Tells whether it came in time. If not, requests under way have still been answered. */
+    boolean settleOrGiveUp(Duration patience) {
+        boolean isStill = await(() -> participants.stamp(false), patience);
+        if (!isStill) {
             settleTraffic();
         }
+        return isStill;
     }
 
     /** Waits for requests and replies alone, whatever threads do. */
