@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import locksim.harness.Worker;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,7 @@ class LeakTest extends Fixture {
 
     @Test
     void anInterruptWhileTheAcquireIsInFlightLeaksTheLock() {
+        assumeTrue(!IS_OLD, "3.16 starts no watchdog after an interrupt");
         RLock lock = eagerRenewer().getLock(KEY);
         sim.act("ON acquire DO delay-reply hold");
         Worker<Boolean> worker = Worker.start(() -> lock.tryLock(1, MINUTES));

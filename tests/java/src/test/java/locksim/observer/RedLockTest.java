@@ -20,13 +20,13 @@ class RedLockTest {
         .map(node -> sim.connect(Configs.singleServer(node)).getLock(Fixture.KEY)).toArray(RLock[]::new);
 
     private boolean rivalAcquires() throws Exception {
-        return Worker.start(() -> new RedissonRedLock(members).tryLock(0, 1, MINUTES)).result();
+        return Worker.start(() -> new RedissonRedLock(members).tryLock(-1, 1, MINUTES)).result();
     }
 
     @Test
     void aMinorityIsNoHolder() throws Exception {
         RLock lock = new RedissonRedLock(members);
-        assertThat(lock.tryLock(0, 1, MINUTES)).isTrue();
+        assertThat(lock.tryLock(-1, 1, MINUTES)).isTrue();
         sim.act("RESTART n1 EMPTY");
 
         assertThat(rivalAcquires()).isFalse();
@@ -40,7 +40,7 @@ class RedLockTest {
 
     @Test
     void aMajorityThatRestartsEmptyLetsARivalIn() throws Exception {
-        assertThat(new RedissonRedLock(members).tryLock(0, 1, MINUTES)).isTrue();
+        assertThat(new RedissonRedLock(members).tryLock(-1, 1, MINUTES)).isTrue();
         sim.act("RESTART n1 EMPTY; RESTART n2 EMPTY");
 
         assertThat(rivalAcquires()).isTrue();

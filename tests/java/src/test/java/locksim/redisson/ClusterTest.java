@@ -1,5 +1,6 @@
 package locksim.redisson;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -12,6 +13,7 @@ import locksim.harness.Configs;
 import locksim.harness.Locksim;
 import locksim.harness.Worker;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.redisson.api.RBucket;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -23,6 +25,7 @@ class ClusterTest extends SynchronizerSuite {
     }
 
     @Test
+    @Timeout(value = 3, unit = MINUTES)
     void sixteenThreadsOnTwoClientsLoseNoUpdate() throws Exception {
         RBucket<Integer> counter = alice().getBucket("counter");
         counter.set(0);

@@ -2,7 +2,7 @@ package locksim.redisson;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static locksim.harness.Conditions.await;
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.function.Function;
 import locksim.harness.Configs;
@@ -46,9 +46,12 @@ class RecoveryTest {
 
             // A write, since a replica would answer a read.
             await("the rival recovers").ignoreExceptions().until(() -> !wanted.tryLock());
-            await("the holder recovers").ignoreExceptions().untilAsserted(held::unlock);
-            assertThat(wanted.tryLock()).isTrue();
-            wanted.unlock();
+            // Until it has counted the replicas anew, 3.16 throws even when a script has worked.
+            await("the holder unlocks").until(() -> {
+                catchThrowable(held::unlock);
+                return sim.query("LOCKS").isEmpty();
+            });
+            await("the rival locks").ignoreExceptions().until(() -> wanted.tryLock(0, 5, MINUTES));
         }
     }
 }
