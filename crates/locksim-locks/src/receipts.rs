@@ -72,7 +72,11 @@ impl Table {
     /// The client is blocked in `WAIT`, so it has not accepted its grants yet.
     pub fn begin_wait(&mut self, scene: &mut Scene) {
         let attempts = std::mem::take(&mut scene.line().attempts);
-        self.each_grant(&attempts, |lock, index| lock.unhear(index, Receipt::Pending, scene));
+        self.each_grant(&attempts, |lock, index| {
+ if lock.holds[index].receipt == Receipt::Heard {
+ lock.unhear(index, Receipt::Pending, scene);
+ }
+ });
         scene.line().attempts = attempts;
     }
 

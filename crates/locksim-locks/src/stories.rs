@@ -87,8 +87,11 @@ fn source(line: Option<&str>) -> String {
     line.map(|line| format!(" ({})", Text(line.as_bytes()))).unwrap_or_default()
 }
 
-fn remedy(cause: Cause) -> &'static str {
-    match cause {
+fn remedy(loss: Option<&Loss>) -> &'static str {
+    if matches!(loss, Some(Loss { detail: Detail::Early, .. })) {
+ return "Keep clocks from jumping, and fence the resource.";
+ }
+    match loss.map_or(Cause::Failover, |loss| loss.cause) {
         Cause::LeaseExpired => {
             "Make the lease longer than the work or renew it, and fence the resource."
         }
@@ -208,7 +211,7 @@ impl Lock {
             Text(self.name()),
             tell.time(from),
             parts.iter().map(|(_, part)| part).format("; "),
-            remedy(cause.unwrap_or(Cause::Failover))
+            remedy(hold.loss.as_deref())
         );
         let owners = [&hold.grant, &rival].into_iter().sorted_by_key(|grant| grant.moment.seq);
         let owners: Vec<&[u8]> = owners.map(|grant| &*grant.owner).collect();
@@ -228,7 +231,7 @@ impl Lock {
         let (who, lock, at) =
             (tell.who_now(hold.owner()), Text(self.name()), tell.time(scene.now()));
         let (acquired, lost, remedy) =
-            (tell.acquired(&hold.grant), tell.lost(loss), remedy(loss.cause));
+            (tell.acquired(&hold.grant), tell.lost(loss), remedy(Some(loss)));
         let message = format!(
             "{who} tried to {verb} {lock} at {at}, but had lost it. {acquired}; {lost}. {remedy}"
         );
@@ -272,7 +275,7 @@ impl Lock {
             Text(self.name()),
             tell.time(scene.now()),
             tell.acquired(&victim.grant),
-            remedy(Cause::Deleted)
+            remedy(victim.loss.as_deref())
         );
         let finding = self.finding(
             FindingKind::ForeignRelease,

@@ -102,7 +102,8 @@ impl RequestReader {
         Ok(Some(self.request.take()))
     }
 
-    fn unread(&self) -> &[u8] {
+    /// The bytes after the last request that was returned.
+    pub fn unread(&self) -> &[u8] {
         &self.buffer[self.cursor..]
     }
 

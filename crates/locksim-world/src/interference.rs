@@ -11,7 +11,7 @@ use locksim_node::ClientId;
 use locksim_resp::{Argv, Reply};
 
 use crate::clock::Alarm;
-use crate::connection::{Hearing, HeldRequest};
+use crate::connection::{Connection, Hearing, HeldRequest};
 use crate::rules::{Fired, Occasion};
 use crate::{Action, ActionError, ClientRef, Effect, FindingKind, Timing, Trigger, World};
 
@@ -58,8 +58,20 @@ impl World {
             }
             self.execute(id, argv);
             self.drain_cluster();
+            self.note_pipelined_wait(id);
         }
         later.into_iter().for_each(|fired| self.apply_now(id, fired));
+    }
+
+    /// A client takes a script and the `WAIT` behind it as one, though a rule may come between.
+    fn note_pipelined_wait(&mut self, client: ClientId) {
+        const WAIT: &[u8] = b"*3\r\n$4\r\nwait\r\n";
+        if let Some(Connection { node, reader, .. }) = self.connections.get(&client)
+            && reader.unread().get(..WAIT.len()).is_some_and(|next| next.eq_ignore_ascii_case(WAIT))
+        {
+            self.cluster.record(EventKind::AwaitsReplicas { node: *node, client });
+            self.drain_events();
+        }
     }
 
     fn is_unsettled(&self, id: ClientId) -> bool {

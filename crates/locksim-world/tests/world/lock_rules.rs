@@ -77,3 +77,15 @@ fn await_answers_when_it_is_so_or_when_real_time_is_up() {
         "-ERR AWAIT free k timed out after 1s; it has 2 holds and 0 waiters"
     );
 }
+
+#[test]
+fn a_grant_whose_pipelined_wait_never_ran_is_no_hold() {
+    let mut rig = Rig::cluster();
+    rig.act("unlink master:k");
+    rig.act("on acquire do kill master:k");
+    let id = rig.world.connect(rig.master_of("k"), ([127, 0, 0, 1], 1).into()).unwrap();
+    rig.world.receive(id, b"set k A nx px 60000\r\n*3\r\n$4\r\nWAIT\r\n$1\r\n1\r\n$1\r\n9\r\n");
+    rig.act("advance 20s");
+    assert_eq!(rig.run("b", "set k B nx px 60000"), "+OK");
+    rig.assert_silent();
+}
