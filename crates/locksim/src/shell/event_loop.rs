@@ -37,8 +37,10 @@ pub(super) struct EventLoop {
 }
 
 /// Taken before the loop's thread starts, or the clock would lag wall time by that delay for good.
+/// It is the start of the wall clock's millisecond, so that the two clocks tick together.
 pub(super) fn start_time() -> Instant {
-    Instant::now()
+    let wall = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Instant::now() - Duration::from_nanos((wall.subsec_nanos() % 1_000_000).into())
 }
 
 impl EventLoop {
