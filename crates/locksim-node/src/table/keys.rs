@@ -109,6 +109,9 @@ impl Keys {
 }
 
 fn counted_words<W: AsRef<[u8]>>(words: &[W], at: usize, step: usize) -> Option<&[W]> {
-    let count = usize::try_from(parse_int(words.get(at)?.as_ref())?).ok()?;
+    // To find keys Redis reads only the leading digits, though the command then refuses the rest.
+    let text = words.get(at)?.as_ref().trim_ascii_start();
+    let digits = text.split(|byte| !byte.is_ascii_digit()).next()?;
+    let count = usize::try_from(parse_int(digits)?).ok()?;
     words[at + 1..].get(..count.checked_sub(1)?.checked_mul(step)? + 1)
 }
