@@ -97,7 +97,8 @@ fn requests(form: Form, mut words: Vec<String>, random: &mut Rng) -> Vec<Request
     if words.iter().any(|word| word == ";") {
         return words.split(|word| word == ";").map(|words| request(words.to_vec())).collect();
     }
-    if form.may_garble && random.u8(..5) == 0 {
+    let is_garbled = form.may_garble && random.u8(..5) == 0;
+    if is_garbled {
         garble(&mut words, random);
     }
     match random.u8(..if form.may_block { 2 } else { 12 }) {
@@ -107,7 +108,9 @@ fn requests(form: Form, mut words: Vec<String>, random: &mut Rng) -> Vec<Request
             vec![request(call.map(Into::into).chain(words).collect())]
         }
         2 if random.bool() => {
-            let mut inquiry = Request::exact("COMMAND GETKEYSANDFLAGS");
+            // Redis gives no flags for the keys that follow a malformed count.
+            let asked = if is_garbled { "COMMAND GETKEYS" } else { "COMMAND GETKEYSANDFLAGS" };
+            let mut inquiry = Request::exact(asked);
             inquiry.words.extend(words);
             vec![inquiry]
         }
