@@ -12,7 +12,8 @@ import org.redisson.RedissonBaseLock;
 /** Tells the server what one client's traffic does not show: who calls from where, and who waits. */
 final class Hints {
     private static final Pattern LIBRARY = Pattern.compile(
-        "(org\\.redisson|io\\.github\\.locksim\\.internal|io\\.netty|java|jdk|reactor|io\\.reactivex)\\..*");
+        "(org\\.(redisson|junit|assertj)|io\\.(netty|reactivex)|java|jdk|reactor)\\..*"
+            + "|io\\.github\\.locksim\\.(internal\\..*|[^.]*)");
 
     private final Client client;
     private final Control control;
