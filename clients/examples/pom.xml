@@ -8,10 +8,11 @@
   <artifactId>examples</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <description>Builds the example with the jar beside it, without installing either</description>
+  <description>Builds the examples with the jar beside them, without installing it</description>
 
   <modules>
     <module>../java</module>
+    <module>first-test</module>
     <module>spring-boot</module>
   </modules>
 </project>

@@ -103,6 +103,7 @@
           <consoleOutput>true</consoleOutput>
           <sourceDirectories>
             <directory>src</directory>
+            <directory>../examples/first-test/src</directory>
             <directory>../examples/spring-boot/src</directory>
           </sourceDirectories>
         </configuration>

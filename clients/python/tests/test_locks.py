@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from redis.exceptions import LockNotOwnedError, ResponseError
+from redis.exceptions import LockNotOwnedError, NoScriptError, ResponseError
 
 from locksim import LockSim
 
@@ -65,3 +65,19 @@ def test_a_renewal_that_fails_leaves_the_old_lease(locksim: LockSim):
             lock.reacquire()
 
         assert locksim.locks()[0].ttl_ms == 20_000
+
+
+@pytest.mark.locksim(topology="standalone")
+def test_a_restart_forgets_scripts_and_the_lock_loads_them_again(locksim: LockSim):
+    """leandromoreira/redlock-rb#148, with redis-py as the client."""
+    redis = locksim.redis()
+    with (lock := redis.lock("job", timeout=30)):
+        pass
+
+    locksim.restart("n1")
+
+    with pytest.raises(NoScriptError):
+        redis.evalsha(lock.lua_release.sha, 1, "job", "token")
+    with lock:
+        assert lock.owned()
+    assert not lock.locked()

@@ -73,6 +73,7 @@ class OwnershipTest {
         RedisException error = assertThrows(RedisException.class, lock::tryLock);
 
         assertTrue(error.getMessage().contains("WRONGTYPE"));
+        assertEquals(2, sim.findings().get(0).owners().size());
         sim.expect(TYPE_CLASH);
     }
 }
