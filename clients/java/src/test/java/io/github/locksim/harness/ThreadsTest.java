@@ -2,6 +2,7 @@ package io.github.locksim.harness;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -15,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.github.locksim.ClockMode;
 import io.github.locksim.LockSim;
 import io.github.locksim.LockSimTest;
+import io.github.locksim.Task;
 import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 
@@ -79,6 +83,27 @@ class ThreadsTest {
 
         assertTrue(waiter.isDone());
         assertFalse(lock.isHeldByCurrentThread());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void taskInjectsItsFaultsAtTheTimeThatItWakes(boolean byAdvancing, LockSim sim) throws Exception {
+        Instant start = sim.now();
+        Task<Instant> saboteur = sim.spawn(() -> {
+            sim.work(ofMinutes(5));
+            sim.kill("n1");
+            sim.heal();
+            return sim.now();
+        });
+
+        if (byAdvancing) {
+            sim.advance(ofHours(1));
+        } else {
+            sim.work(ofHours(1));
+        }
+
+        assertEquals(start.plus(ofMinutes(5)), saboteur.join());
+        assertEquals(start.plus(ofHours(1)), sim.now());
     }
 
     @Test

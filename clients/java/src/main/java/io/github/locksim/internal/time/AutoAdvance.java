@@ -57,7 +57,8 @@ final class AutoAdvance {
         Thread self = Thread.currentThread();
         while (nextGoal().isPresent() && driver.stillness.isDeadCalm(wait::isOver)) {
             Optional<Long> goal = nextGoal();
-            if (wait.isOver() || self.isInterrupted() || goal.isEmpty() || isHopeless(wait, goal.get())) {
+            boolean hasNews = wait.isOver() || self.isInterrupted() || driver.isWantedByOthers();
+            if (hasNews || goal.isEmpty() || isHopeless(wait, goal.get())) {
                 return;
             }
             driver.step(goal.get());

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
@@ -18,11 +19,15 @@ public final class Driver {
         EnumSet.complementOf(EnumSet.of(Purpose.PING, Purpose.SCAN));
     /** How long clients may take to get over faults that have been healed. */
     private static final long RECOVERY_MILLIS = TimeUnit.MINUTES.toMillis(1);
+    /** A thread that polls the harness must not keep time from moving. */
+    private static final int MAX_TURNS_PER_STEP = 100;
 
     final Stillness stillness;
     private final Control control;
     private final Timeline timeline;
-    private final ReentrantLock wheel = new ReentrantLock();
+    private final ReentrantLock wheel = new ReentrantLock(true);
+    /** Threads that have come to drive, as opposed to those that have stepped aside. */
+    private final AtomicInteger arrivals = new AtomicInteger();
     /** Until then something may be broken, so every ping and scan counts. */
     private long troubledUntil;
     private List<String> knownTopology;
@@ -36,16 +41,16 @@ public final class Driver {
 
     public void advance(long millis) {
         drive(() -> {
-            stillness.settle();
+            rest();
             long goal = timeline.now() + millis;
-            runUntil(goal, stillness::settle);
+            runUntil(goal, this::rest);
             return null;
         });
     }
 
     public void settle() {
         drive(() -> {
-            stillness.settle();
+            rest();
             return null;
         });
     }
@@ -53,10 +58,10 @@ public final class Driver {
     /** Makes a change between two moments of stillness, so that it has one place in the story. */
     public <T> T change(Supplier<T> change) {
         return drive(() -> {
-            stillness.settle();
+            rest();
             T result = change.get();
-            stillness.settle();
-            runUntil(timeline.now(), stillness::settle);
+            rest();
+            runUntil(timeline.now(), this::rest);
             return result;
         });
     }
@@ -71,8 +76,20 @@ public final class Driver {
         troubledUntil = Math.min(troubledUntil, timeline.now() + RECOVERY_MILLIS);
     }
 
+    /** Settles. A thread that was woken and now injects a fault must do so at this time, so it gets a turn. */
+    private void rest() {
+        stillness.settle();
+        for (int turn = 0; turn < MAX_TURNS_PER_STEP && arrivals.get() > 0; turn++) {
+            wheel.unlock();
+            wheel.lock();
+            stillness.settle();
+        }
+    }
+
     private <T> T drive(Supplier<T> work) {
+        arrivals.incrementAndGet();
         wheel.lock();
+        arrivals.decrementAndGet();
         // A flag that is already set is the caller's business; one that comes later ends a long advance.
         boolean wasInterrupted = Thread.interrupted();
         try {
