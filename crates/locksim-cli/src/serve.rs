@@ -2,11 +2,12 @@
 
 use std::io::Write;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
-use locksim::{NodeStatus, Sim, Topology};
+use locksim::{Builder, NodeStatus, Sim, Topology};
 use serde::Serialize;
 
 use crate::dashboard::Dashboard;
@@ -20,6 +21,9 @@ pub struct Serve {
     /// Serve a live page on this port; 0 picks a free one
     #[arg(long, value_name = "PORT")]
     dashboard: Option<u16>,
+    /// Keep data in this file across restarts
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
     /// Print one line of JSON once every port accepts
     #[arg(long)]
     json: bool,
@@ -50,18 +54,22 @@ impl Serve {
         }
         ctrlc::set_handler(move || _ = stop.send(()))?;
         let (sink, log) = log::channel();
-        let sim = Arc::new(self.deployment.builder().log(sink).start()?);
+        let builder = self.data.iter().fold(self.deployment.builder(), Builder::data);
+        let sim = Arc::new(builder.log(sink).start()?);
         let dashboard = self.dashboard.map(|port| self.start_dashboard(&sim, port)).transpose()?;
         log.print(sim.started_at());
         writeln!(std::io::stdout(), "{}", self.greeting(&sim, dashboard)?)?;
         stopped.recv()?;
+        // Dropping saves too, with no client in between, but cannot set the exit status.
+        sim.save()?;
         Ok(ExitCode::SUCCESS)
     }
 
     fn start_dashboard(&self, sim: &Arc<Sim>, port: u16) -> Result<SocketAddr> {
         let Deployment { bind, password, announce, .. } = &self.deployment;
         let password = password.clone().filter(|text| !text.is_empty());
-        Dashboard { sim: sim.clone(), password, host: announce.clone() }.start((*bind, port).into())
+        Dashboard { sim: Arc::downgrade(sim), password, host: announce.clone() }
+            .start((*bind, port).into())
     }
 
     fn greeting(&self, sim: &Sim, dashboard: Option<SocketAddr>) -> Result<String> {

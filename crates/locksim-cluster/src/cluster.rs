@@ -10,6 +10,7 @@ use locksim_node::{
 use locksim_resp::{Argv, Protocol, Reply};
 
 use crate::host::Host;
+use crate::saving::Saving;
 use crate::seat::Seat;
 use crate::timers::{Timer, Timers};
 use crate::{Event, EventKind, Layout, Process, TimerId};
@@ -71,6 +72,7 @@ pub struct Cluster {
     pub(crate) last_event: u64,
     /// The running node is a scratch copy, which must not reach the others.
     pub(crate) is_rehearsing: bool,
+    pub(crate) saving: Saving,
 }
 
 impl Cluster {
@@ -104,6 +106,7 @@ impl Cluster {
             events: VecDeque::new(),
             last_event: 0,
             is_rehearsing: false,
+            saving: Saving::default(),
             setup,
         };
         cluster.link_first_replicas();

@@ -51,6 +51,8 @@ pub enum EventKind {
     Simulated(String),
     /// What the observer concluded.
     Finding(String),
+    /// The data file was loaded, or could not be saved.
+    Storage(String),
     Process {
         node: NodeId,
         old: Process,
@@ -150,6 +152,7 @@ impl EventKind {
             | Self::Rule(_)
             | Self::Simulated(_)
             | Self::Finding(_)
+            | Self::Storage(_)
             | Self::Serving { .. } => None,
         }
     }

@@ -18,7 +18,9 @@ mod narration;
 mod refusal;
 mod rehearsal;
 mod replication;
+mod saving;
 mod seat;
+mod snapshot;
 mod status;
 mod timers;
 
@@ -32,5 +34,7 @@ pub use migration::Stage;
 pub use narration::{Narrator, Span, Text};
 pub use refusal::Refusal;
 pub use replication::Delay;
+pub use saving::Store;
+pub use snapshot::{Snapshot, SnapshotError};
 pub use status::{NodeStatus, Role};
 pub use timers::TimerId;

@@ -77,7 +77,8 @@ impl Narrator {
             EventKind::Action(text)
             | EventKind::Rule(text)
             | EventKind::Simulated(text)
-            | EventKind::Finding(text) => text.clone(),
+            | EventKind::Finding(text)
+            | EventKind::Storage(text) => text.clone(),
             EventKind::Process { old, process, .. } => match (old, process) {
                 (_, Process::Dead) => format!("{node} died"),
                 (_, Process::Hung) => format!("{node} hangs"),

@@ -1,8 +1,8 @@
 //! The cluster as one node sees it.
 
 use locksim_node::{
-    Change, ClientId, ClusterView, Environment, Identity, Millis, Mode, Node, NodeId, Offer, Order,
-    Parcel, Publication, ReplicaStatus, Scope, Upstream,
+    Change, ClientId, ClusterView, Environment, Identity, Keyspace, Millis, Mode, Node, NodeId,
+    Offer, Order, Parcel, Publication, ReplicaStatus, Saves, Scope, Upstream,
 };
 use locksim_resp::{Error, Protocol, Reply};
 
@@ -122,6 +122,18 @@ impl Environment for Surroundings<'_> {
                 Seat::lend(self.cluster, peer, |node, env| node.deliver(env, &publication));
             }
         }
+    }
+
+    fn begin_save(&mut self, own: &Keyspace) {
+        self.cluster.begin_save(Some(own));
+    }
+
+    fn finish_save(&mut self) -> Result<(), String> {
+        self.cluster.finish_save()
+    }
+
+    fn saves(&self) -> Saves {
+        self.cluster.saves()
     }
 
     fn send(&mut self, client: ClientId, protocol: Protocol, frame: Reply) {

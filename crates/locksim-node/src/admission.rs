@@ -75,6 +75,11 @@ impl Node {
         if !self.is_authenticated(id) && !command.flags.contains(Flags::NO_AUTH) {
             return Err(NO_AUTH);
         }
+        if command.flags.contains(Flags::NO_MULTI)
+            && self.clients[&id].session.transaction.is_some()
+        {
+            return Err(Error::new("ERR Command not allowed inside a transaction"));
+        }
         self.authorize(env, id, command, words, Origin::Wire)
     }
 

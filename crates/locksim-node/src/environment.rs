@@ -2,7 +2,9 @@ use std::fmt;
 
 use locksim_resp::{Error, Protocol, Reply};
 
-use crate::{Change, ClientId, ClusterView, Millis, Mode, Offer, Parcel, Publication, Slot};
+use crate::{
+    Change, ClientId, ClusterView, Keyspace, Millis, Mode, Offer, Parcel, Publication, Slot,
+};
 
 /// A node's position in its deployment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +52,15 @@ pub struct ReplicaStatus {
     pub acknowledged: u64,
     /// How long ago it last acknowledged anything.
     pub silent_for: Millis,
+}
+
+/// How saving has gone.
+#[derive(Clone, Copy, Debug)]
+pub struct Saves {
+    /// When the latest one that succeeded began, or else when the deployment did.
+    pub last_at: Millis,
+    pub has_failed: bool,
+    pub is_in_progress: bool,
 }
 
 /// What a command asks of the deployment, to be done as soon as the command ends.
@@ -114,6 +125,12 @@ pub trait Environment {
     ) -> Option<Result<(), Error>>;
     /// Carries a message to other nodes' subscribers over the cluster bus.
     fn broadcast(&mut self, publication: Publication);
+
+    /// Starts to save every master's data, of which `own` is this node's.
+    fn begin_save(&mut self, own: &Keyspace);
+    /// Waits for the save in progress, if there is one.
+    fn finish_save(&mut self) -> Result<(), String>;
+    fn saves(&self) -> Saves;
 
     /// Sends a command's reply or a push.
     fn send(&mut self, client: ClientId, protocol: Protocol, frame: Reply);

@@ -1,11 +1,10 @@
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::num::NonZeroI64;
-use std::sync::Arc;
 
 use crate::deadlines::Deadlines;
 use crate::value::Value;
-use crate::{Key, Millis, StableMap};
+use crate::{Key, Libraries, Millis, StableMap};
 
 /// The part of a keyspace that one command works in: a hash slot in cluster mode, a numbered
 /// database outside it.
@@ -45,7 +44,7 @@ pub struct Keyspace {
     tables: StableMap<Shard, Table>,
     deadlines: BTreeSet<(Millis, Shard, Key)>,
     /// The source of each library of functions, by name. It is saved and copied with the keys.
-    pub(crate) libraries: BTreeMap<String, Arc<[u8]>>,
+    pub libraries: Libraries,
     /// When to look at each hash whose fields have deadlines: at the earliest one, or before it.
     field_deadlines: Deadlines<(Shard, Key)>,
 }

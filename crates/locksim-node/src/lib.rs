@@ -28,6 +28,7 @@ mod pause;
 mod replica;
 mod roster;
 mod routing;
+mod saved;
 mod settings;
 mod slots;
 mod stats;
@@ -39,9 +40,11 @@ mod view;
 
 pub use change::{Change, Parcel, Removal};
 pub use client::ClientId;
+pub use commands::DATABASES;
 pub use commands::{MASTER_NAME, setting_names};
 pub use environment::{
-    Address, Consent, Environment, Identity, NodeId, Order, ReplicaStatus, SlotState, Upstream,
+    Address, Consent, Environment, Identity, NodeId, Order, ReplicaStatus, Saves, SlotState,
+    Upstream,
 };
 pub use execution::{Call, Execution};
 pub use glob::glob_matches;
@@ -49,6 +52,7 @@ pub use handover::Offer;
 pub use inspection::{Content, check_script};
 pub use keyspace::{Keyspace, Shard};
 pub use node::{Mode, Node};
+pub use saved::{Libraries, SavedKey};
 pub use settings::Settings;
 pub use slots::{Claim, SLOT_COUNT, Slot, SlotMap, key_slot};
 pub use subscriptions::{Publication, Scope};

@@ -87,7 +87,9 @@ impl World {
         if self.clock.mode == ClockMode::Real {
             self.clock.horizon += passed;
         }
+        self.share_wall_time();
         self.settle();
+        self.save_if_due();
         while let Some(&(deadline, id)) = self.clock.real_timeouts.first()
             && deadline <= real
         {
@@ -108,7 +110,11 @@ impl World {
         let timer = self.cluster.next_deadline().filter(|_| *mode == ClockMode::Real);
         let timer = timer.map(|at| real.saturating_add(at - self.now()));
         let awaited = self.awaited.iter().map(|awaited| awaited.real_deadline);
-        awaited.chain(timer).chain(real_timeouts.first().map(|&(deadline, _)| deadline)).min()
+        awaited
+            .chain(timer)
+            .chain(self.next_save)
+            .chain(real_timeouts.first().map(|&(deadline, _)| deadline))
+            .min()
     }
 
     /// Moves virtual time to `at`, for a driver whose clients keep their timers in virtual time.

@@ -16,6 +16,7 @@ mod outbound;
 mod perform;
 mod requests;
 mod rules;
+mod saving;
 mod world;
 
 pub use action::{
@@ -25,8 +26,8 @@ pub use action::{
 pub use answer::{ActionError, Answer, Entry};
 pub use clock::ClockMode;
 pub use locksim_cluster::{
-    Cluster, Delay, Layout, LayoutError, MAX_NODES, NodeStatus, Process, Role, Setup, Span, Stage,
-    Text, Topology,
+    Cluster, Delay, Layout, LayoutError, MAX_NODES, NodeStatus, Process, Role, Setup, Snapshot,
+    SnapshotError, Span, Stage, Store, Text, Topology,
 };
 pub use locksim_locks::{
     Cause, Fact, Finding, FindingKind, Holder, LockKind, LockStats, LockStatus, Phase, Scope,

@@ -41,7 +41,10 @@ impl World {
                 self.clock.advance(span)?;
                 self.prepare_wake_ups(false);
             }
-            Action::Clock(mode) => self.clock.mode = mode,
+            Action::Clock(mode) => {
+                self.clock.mode = mode;
+                self.share_wall_time();
+            }
             Action::Skew(node, by) => cluster.skew(node.resolve(cluster)?, by),
             Action::Failover { master, to, force } => {
                 let to = to.map(|to| to.resolve(cluster)).transpose()?;

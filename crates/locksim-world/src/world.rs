@@ -33,6 +33,8 @@ pub struct World {
     pub(crate) rules: Rules,
     /// Clients whose new connections are swallowed too.
     pub(crate) blackholes: Vec<ClientRef>,
+    /// In real time; `None` without a data file.
+    pub(crate) next_save: Option<Millis>,
 }
 
 impl World {
@@ -51,6 +53,7 @@ impl World {
             outbox: Outbox::default(),
             rules: Rules::default(),
             blackholes: Vec::new(),
+            next_save: None,
         }
     }
 

@@ -2,14 +2,16 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use locksim_world::{
     Address, ClockMode, Entry, Layout, LayoutError, Millis, Scope, Setup, Topology, World,
 };
 
-use crate::Sim;
+use crate::data_file::DataFile;
 use crate::shell::{Log, Port, Shell};
+use crate::{DataError, Sim};
 
 /// Why a [`Sim`] did not start.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +26,8 @@ pub enum StartError {
     Unprotected(IpAddr),
     #[error("the node timeout must be at least 1ms")]
     NoTimeout,
+    #[error("cannot use the data file {path:?}: {cause}")]
+    Data { path: PathBuf, cause: DataError },
     #[error("cannot start the server's thread: {0}")]
     System(#[from] io::Error),
 }
@@ -45,6 +49,7 @@ pub struct Builder {
     seed: u64,
     node_timeout: Duration,
     scopes: Vec<Scope>,
+    data: Option<PathBuf>,
     log: Log,
 }
 
@@ -64,6 +69,7 @@ impl Default for Builder {
             seed: 0,
             node_timeout: Duration::from_secs(15),
             scopes: Vec::new(),
+            data: None,
             log: Box::new(drop),
         }
     }
@@ -131,6 +137,11 @@ impl Builder {
         self
     }
 
+    /// Loads this file if it exists, and saves to it on `SAVE`, periodically and on drop.
+    pub fn data(self, file: impl Into<PathBuf>) -> Self {
+        Self { data: Some(file.into()), ..self }
+    }
+
     /// Calls `log` with each fault, election and finding. It runs on the server's thread, so it
     /// must neither block nor call the [`Sim`].
     pub fn log(self, log: impl FnMut(Entry) + Send + 'static) -> Self {
@@ -143,11 +154,19 @@ impl Builder {
         if !self.bind.is_loopback() && self.password.is_none() && !self.allow_unprotected {
             return Err(StartError::Unprotected(self.bind));
         }
+        let open = |path: &PathBuf| {
+            DataFile::open(path, layout)
+                .map_err(|cause| StartError::Data { path: path.clone(), cause })
+        };
+        let data = self.data.as_ref().map(open).transpose()?;
         let ports = self.listen(layout)?;
         let addrs: Vec<SocketAddr> = ports.iter().map(Port::local_addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
-        let shell =
-            Shell::spawn(ports, self.log, move || World::new(setup, clock).observing(self.scopes))?;
+        let shell = Shell::spawn(ports, self.log, move || {
+            let mut world = World::new(setup, clock).observing(self.scopes);
+            data.into_iter().for_each(|(file, snapshot)| world.keep_in(Box::new(file), snapshot));
+            world
+        })?;
         Ok(Sim::new(shell, addrs))
     }
 

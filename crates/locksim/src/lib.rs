@@ -17,16 +17,18 @@
 
 mod actions;
 mod builder;
+mod data_file;
 mod shell;
 mod sim;
 mod verdict;
 
 pub use builder::{Builder, StartError};
+pub use data_file::DataError;
 pub use locksim_world::{
     Action, ActionError, Answer, Cause, ClientId, ClientRef, ClockMode, Condition, Delay, Effect,
     Entry, Fact, Finding, FindingKind, Holder, LockKind, LockState, LockStats, LockStatus, NodeRef,
-    NodeStatus, ParseError, Phase, Process, Role, Rule, Scope, Severity, Since, SlotRef, Stage,
-    Timeline, Timing, Topology, Trigger,
+    NodeStatus, ParseError, Phase, Process, Role, Rule, Scope, Severity, Since, SlotRef,
+    SnapshotError, Stage, Timeline, Timing, Topology, Trigger,
 };
 pub use sim::Sim;
 pub use verdict::Violation;

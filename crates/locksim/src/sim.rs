@@ -53,6 +53,12 @@ impl Sim {
         outcome.recv().expect("the locksim thread has failed; its panic is printed above")
     }
 
+    /// Returns once the data file, if there is one, has every change. Dropping does the same, but can
+    /// only log a failure.
+    pub fn save(&self) -> std::io::Result<()> {
+        self.with_world(World::save).map_err(std::io::Error::other)
+    }
+
     pub(crate) fn with_world<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut World) -> T + Send + 'static,

@@ -57,7 +57,8 @@ impl Dashboard {
         if self.password.as_ref().is_some_and(differs) {
             return Err((StatusCode::UNAUTHORIZED, "the password is wrong".to_owned()));
         }
-        let sim = self.sim.clone();
+        let ended = || (StatusCode::SERVICE_UNAVAILABLE, "locksim is ending".to_owned());
+        let sim = self.sim.upgrade().ok_or_else(ended)?;
         let outcome = tokio::task::spawn_blocking(move || job(&sim)).await;
         let outcome =
             outcome.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;

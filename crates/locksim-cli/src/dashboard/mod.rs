@@ -4,7 +4,7 @@ mod api;
 mod guard;
 
 use std::net::{SocketAddr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result};
 use axum::http::header::CONTENT_TYPE;
@@ -18,7 +18,8 @@ const SCRIPT: &str =
     concat!(include_str!("../../assets/panels.js"), include_str!("../../assets/dashboard.js"));
 
 pub struct Dashboard {
-    pub sim: Arc<Sim>,
+    /// Weak, so that the server can end while a page is open.
+    pub sim: Weak<Sim>,
     pub password: Option<String>,
     /// A name that browsers may use for it, besides `localhost` and IP addresses.
     pub host: Option<String>,

@@ -2,5 +2,6 @@
 
 mod ctl;
 mod dashboard;
+mod data_file;
 mod process;
 mod serve;

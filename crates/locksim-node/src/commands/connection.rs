@@ -8,7 +8,7 @@ use crate::context::Origin;
 use crate::errors::wrong_arity;
 use crate::{REDIS_VERSION, Shard};
 
-const DATABASES: i64 = 16;
+pub const DATABASES: i64 = 16;
 const NO_PASSWORD_SET: Error = Error::new(
     "ERR AUTH <password> called without any password configured for the default user. \
      Are you sure your configuration is correct?",

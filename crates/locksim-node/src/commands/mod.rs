@@ -12,6 +12,7 @@ mod introspection;
 mod memory;
 mod migrate;
 mod pubsub;
+mod saving;
 mod scripting;
 mod sentinel;
 mod server;
@@ -19,6 +20,7 @@ mod transaction;
 mod wait;
 
 pub use config::setting_names;
+pub use connection::DATABASES;
 pub(crate) use connection::database;
 pub(crate) use data::{StreamWait, expire_fields};
 pub use sentinel::MASTER_NAME;
@@ -53,6 +55,7 @@ pub(crate) fn all() -> Vec<Command> {
         ("", Flags::UNRECORDED, cluster::commands()),
         ("", universal, server::commands()),
         ("", Flags::UNRECORDED, config::commands()),
+        ("", Flags::UNRECORDED, saving::commands()),
         ("", Flags::UNRECORDED, acl::commands()),
         ("", Flags::UNRECORDED, diagnostics::commands()),
         ("", Flags::UNRECORDED, memory::commands()),

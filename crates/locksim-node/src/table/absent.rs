@@ -10,7 +10,7 @@ pub const ABSENT_COMMANDS: &[(&str, &str)] = &[
         "Vector sets",
         "vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim",
     ),
-    ("Persistence", "bgrewriteaof bgsave lastsave save"),
+    ("The append-only file", "bgrewriteaof"),
     ("Setting up replication", "failover psync replconf replicaof slaveof sync"),
     (
         "Changing a cluster's membership",

@@ -18,7 +18,8 @@ bitflags::bitflags! {
         const NO_AUTH = 1 << 12;
         const NO_MANDATORY_KEYS = 1 << 13;
         const NO_ASYNC_LOADING = 1 << 14;
-        const ALLOW_BUSY = 1 << 15;
+        const NO_MULTI = 1 << 15;
+        const ALLOW_BUSY = 1 << 16;
 
         /// In the ACL category `@admin`, though not `ADMIN`.
         const FILED_AS_ADMIN = 1 << 20;

@@ -7,6 +7,7 @@ mod hash_locks;
 mod lock_rules;
 mod renewals;
 mod rig;
+mod snapshots;
 mod stepping;
 mod timeline;
 mod token_locks;

@@ -61,7 +61,11 @@ impl EventLoop {
             self.world.tick(millis(self.started.elapsed()));
             let has_jobs = self.serve(&events);
             for job in has_jobs.then(|| jobs.try_iter().collect::<Vec<_>>()).into_iter().flatten() {
-                let Some(job) = job else { return };
+                let Some(job) = job else {
+                    // A failure goes to the log.
+                    _ = self.world.save();
+                    return self.flush();
+                };
                 let finish = job(&mut self.world);
                 self.flush();
                 finish();

@@ -7,6 +7,7 @@ mod connections;
 mod control_port;
 mod crashes;
 mod data;
+mod data_file;
 mod drill;
 mod elections;
 mod embedding;

@@ -116,8 +116,15 @@ fn for_people(bytes: usize) -> String {
     }
 }
 
-fn persistence(_: &Context, report: &mut Report) {
-    report.field("loading", 0).field("async_loading", 0).field("aof_enabled", 0);
+fn persistence(cx: &Context, report: &mut Report) {
+    let saves = cx.env.saves();
+    report
+        .field("loading", 0)
+        .field("async_loading", 0)
+        .field("rdb_bgsave_in_progress", u8::from(saves.is_in_progress));
+    report.field("rdb_last_save_time", saves.last_at / 1000);
+    report.field("rdb_last_bgsave_status", if saves.has_failed { "err" } else { "ok" });
+    report.field("aof_enabled", 0);
 }
 
 fn replication(cx: &Context, report: &mut Report) {

@@ -109,6 +109,21 @@ impl Group {
         self.pending.insert(id, pending);
     }
 
+    /// Moves its times to another clock.
+    pub fn shift(&mut self, by: Millis) {
+        for consumer in self.consumers.values_mut() {
+            consumer.seen_at = consumer.seen_at.saturating_add(by);
+            consumer.active_at = consumer.active_at.map(|at| at.saturating_add(by));
+        }
+        self.by_age.clear();
+        for (id, pending) in std::mem::take(&mut self.pending) {
+            self.index(
+                id,
+                Pending { delivered_at: pending.delivered_at.saturating_add(by), ..pending },
+            );
+        }
+    }
+
     /// Tells whether it was pending.
     pub fn acknowledge(&mut self, id: Id) -> bool {
         let Some(pending) = self.pending.remove(&id) else { return false };
