@@ -44,7 +44,7 @@ fn the_password_comes_from_a_flag_or_the_environment() {
     let server = Server::start("--password sesame");
 
     assert_refused(&mut server.ctl("heal"), "the server wants a password");
-    assert_refused(&mut server.ctl("--password guess heal"), "WRONGPASS");
+    assert_refused(&mut server.ctl("--password guess heal"), "the password is wrong");
     assert_eq!(output_of(&mut server.ctl("--password sesame heal")), "OK\n");
     assert_eq!(output_of(server.ctl("heal").env("LOCKSIM_PASSWORD", "sesame")), "OK\n");
 }

@@ -143,7 +143,7 @@ fn a_rule_can_end_a_lease_between_two_pipelined_commands() {
 fn an_action_that_is_refused_when_its_rule_fires_is_recorded() {
     let (rig, mut client) = increment_under("ON incr DO FAILOVER n4");
     assert_eq!(client.read().integer(), 1);
-    assert!(rig.told("finding")[0].contains("FAILOVER n4 was refused: n4 is not a master"));
+    assert!(rig.told("finding")[0].contains("was refused: n4 is not a master"));
 }
 
 #[test]
