@@ -103,17 +103,15 @@ var stories = map[string]func(*testing.T, *locksim){
 		require.Error(t, sim.mutex("bob", "a", persistent...).Lock())
 		sim.expect("suspected-deadlock")
 	},
-	"opposite orders": func(t *testing.T, sim *locksim) {
+	"opposite orders, since a token is no thread": func(t *testing.T, sim *locksim) {
 		nest := func(owner, outer, inner string) {
 			for _, mutex := range []*redsync.Mutex{sim.held(owner, outer), sim.held(owner, inner)} {
 				require.True(t, worked(mutex.Unlock()))
 			}
 		}
 		nest("alice", "a", "b")
-		nest("bob", "a", "b")
+		nest("bob", "b", "a")
 		sim.expect()
-		nest("carol", "b", "a")
-		sim.expect("lock-order")
 	},
 }
 

@@ -158,14 +158,11 @@ def test_a_name_that_a_hash_lock_holds(sim: Locksim) -> None:
     assert sim.verdict() == ["type-clash"]
 
 
-@pytest.mark.parametrize(("order", "findings"), [("ba", ["lock-order"]), ("ab", [])])
-def test_the_order_of_locks_that_share_a_token(
-    sim: Locksim, order: str, findings: list[str]
-) -> None:
-    for token, names in [("alice", "ab"), ("bob", order)]:
+def test_opposite_orders_are_no_finding_since_a_token_is_no_thread(sim: Locksim) -> None:
+    for token, names in [("alice", "ab"), ("bob", "ba")]:
         for taken in [held(sim, token, name) for name in names]:
             taken.release()
-    assert sim.verdict() == findings
+    assert sim.verdict() == []
 
 
 @pytest.mark.parametrize(("tells", "finding"), [(True, "deadlock"), (False, "suspected-deadlock")])

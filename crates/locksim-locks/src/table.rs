@@ -50,9 +50,9 @@ impl Table {
         if self.locks.len() < MAX_LOCKS {
             return None;
         }
-        let sample = (1..=EVICTION_SAMPLE).map(|step| (self.hand + step) % MAX_LOCKS);
+        let mut sample = (1..=EVICTION_SAMPLE).map(|step| (self.hand + step) % MAX_LOCKS);
         let is_idle = |&index: &usize| self.locks[index].holds.is_empty();
-        self.hand = sample.clone().find(is_idle).or(sample.last())?;
+        self.hand = sample.clone().find(is_idle).or(sample.next_back())?;
         let (id, lock) = self.locks.swap_remove_index(self.hand)?;
         self.listened.swap_remove(&id);
         Some(lock)
