@@ -74,7 +74,7 @@ impl Scenario {
     }
 }
 
-type Cut = Box<dyn Fn(&mut Scenario)>;
+type Cut<T = Scenario> = Box<dyn Fn(&mut T)>;
 
 /// Every way to make a scenario a little simpler, the most rewarding first.
 fn cuts(scenario: &Scenario) -> Vec<Cut> {
@@ -110,8 +110,8 @@ fn cuts(scenario: &Scenario) -> Vec<Cut> {
     cuts
 }
 
-fn actor_cuts(actor: &Actor) -> Vec<Box<dyn Fn(&mut Actor)>> {
-    let mut cuts: Vec<Box<dyn Fn(&mut Actor)>> = Vec::new();
+fn actor_cuts(actor: &Actor) -> Vec<Cut<Actor>> {
+    let mut cuts: Vec<Cut<Actor>> = Vec::new();
     let fewer =
         |count: u64| [1, count / 2, count - 1].into_iter().filter(move |&n| 0 < n && n < count);
     cuts.extend(

@@ -73,10 +73,10 @@ impl Table {
     pub fn begin_wait(&mut self, scene: &mut Scene) {
         let attempts = std::mem::take(&mut scene.line().attempts);
         self.each_grant(&attempts, |lock, index| {
- if lock.holds[index].receipt == Receipt::Heard {
- lock.unhear(index, Receipt::Pending, scene);
- }
- });
+            if lock.holds[index].receipt == Receipt::Heard {
+                lock.unhear(index, Receipt::Pending, scene);
+            }
+        });
         scene.line().attempts = attempts;
     }
 

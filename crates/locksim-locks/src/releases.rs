@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use locksim_node::Millis;
 
-use crate::hold::{Detail, Receipt};
+use crate::hold::{Detail, Hold, Loss, Receipt};
 use crate::ledger::Scene;
 use crate::lock::Lock;
 use crate::operation::{Mode, Operation};
@@ -18,6 +18,12 @@ pub(crate) fn fingerprint(owner: &[u8]) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(owner)
 }
 
+/// A failover since the `WAIT` shows that the client has had time to act on its grant.
+fn is_undo(hold: &Hold, scene: &Scene) -> bool {
+    let Receipt::Doubted { at, seq } = hold.receipt else { return false };
+    scene.now() - at <= UNDO_WINDOW && scene.ledger.last_promotion < seq
+}
+
 impl Lock {
     pub fn release(
         &mut self,
@@ -27,9 +33,7 @@ impl Lock {
         scene: &mut Scene,
     ) {
         let Some(index) = self.position(op.owner, &op.mode) else { return };
-        let is_undo = matches!(self.holds[index].receipt, Receipt::Doubted { at, seq }
-            if scene.now() - at <= UNDO_WINDOW && scene.ledger.last_promotion < seq);
-        if is_undo {
+        if is_undo(&self.holds[index], scene) {
             self.unhear(index, Receipt::Heard, scene);
             self.tally.acquisitions -= u64::from(count == 0).min(self.tally.acquisitions);
         } else {
@@ -102,9 +106,17 @@ impl Lock {
     /// The release shows that the owner believed in a lost hold until now.
     pub fn release_lost(&mut self, index: usize, scene: &mut Scene) {
         self.mark(Step::MissRelease, &self.holds[index].grant.owner, scene);
-        self.report_overlap(index, scene);
-        self.report_loss(index, "release", scene);
-        self.holds[index].known -= 1;
+        // The undoing of a replaced master's grant is redirected to a master that never had it.
+        let is_stale = |loss: &Loss| matches!(loss.detail, Detail::StaleMaster);
+        if is_undo(&self.holds[index], scene)
+            && self.holds[index].loss.as_deref().is_some_and(is_stale)
+        {
+            self.unhear(index, Receipt::Heard, scene);
+        } else {
+            self.report_overlap(index, scene);
+            self.report_loss(index, "release", scene);
+            self.holds[index].known -= 1;
+        }
         if self.holds[index].known <= 0 {
             self.end_hold(index, scene);
         }

@@ -89,8 +89,8 @@ fn source(line: Option<&str>) -> String {
 
 fn remedy(loss: Option<&Loss>) -> &'static str {
     if matches!(loss, Some(Loss { detail: Detail::Early, .. })) {
- return "Keep clocks from jumping, and fence the resource.";
- }
+        return "Keep clocks from jumping, and fence the resource.";
+    }
     match loss.map_or(Cause::Failover, |loss| loss.cause) {
         Cause::LeaseExpired => {
             "Make the lease longer than the work or renew it, and fence the resource."

@@ -150,6 +150,10 @@ impl Builder {
 
     /// Returns once every port accepts connections.
     pub fn start(self) -> Result<Sim, StartError> {
+        self.launch(true)
+    }
+
+    pub(crate) fn launch(self, listens: bool) -> Result<Sim, StartError> {
         let layout = Layout::new(self.topology, self.masters, self.replicas)?;
         if !self.bind.is_loopback() && self.password.is_none() && !self.allow_unprotected {
             return Err(StartError::Unprotected(self.bind));
@@ -159,8 +163,11 @@ impl Builder {
                 .map_err(|cause| StartError::Data { path: path.clone(), cause })
         };
         let data = self.data.as_ref().map(open).transpose()?;
-        let ports = self.listen(layout)?;
-        let addrs: Vec<SocketAddr> = ports.iter().map(Port::local_addr).collect();
+        let ports = if listens { self.listen(layout)? } else { Vec::new() };
+        // Without sockets an address is only a name, for redirections to use.
+        let named = |index| SocketAddr::new(self.bind, index as u16 + 1);
+        let addr = |index| ports.get(index).map_or_else(|| named(index), Port::local_addr);
+        let addrs: Vec<SocketAddr> = (0..=layout.nodes().len()).map(addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
         let shell = Shell::spawn(ports, self.log, move || {
             let mut world = World::new(setup, clock).observing(self.scopes);

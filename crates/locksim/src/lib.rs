@@ -18,6 +18,7 @@
 mod actions;
 mod builder;
 mod data_file;
+mod memory;
 mod shell;
 mod sim;
 mod verdict;
@@ -30,5 +31,6 @@ pub use locksim_world::{
     NodeStatus, ParseError, Phase, Process, Role, Rule, Scope, Severity, Since, SlotRef,
     SnapshotError, Stage, Timeline, Timing, Topology, Trigger,
 };
+pub use memory::Connection;
 pub use sim::Sim;
 pub use verdict::Violation;

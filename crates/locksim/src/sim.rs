@@ -1,10 +1,11 @@
 //! A running simulation.
 
 use std::net::SocketAddr;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use locksim_world::{Action, ActionError, Answer, World};
 
+use crate::memory::Follower;
 use crate::shell::Shell;
 use crate::{Builder, StartError};
 
@@ -12,7 +13,9 @@ use crate::{Builder, StartError};
 ///
 /// It needs no runtime, so it suits plain and async tests alike, and any number can run at once.
 pub struct Sim {
-    shell: Shell,
+    pub(crate) shell: Arc<Shell>,
+    /// Set where the clock is tokio's.
+    pub(crate) follower: Option<Arc<Follower>>,
     /// The nodes', then the control port's.
     addrs: Vec<SocketAddr>,
 }
@@ -28,7 +31,7 @@ impl Sim {
     }
 
     pub(crate) fn new(shell: Shell, addrs: Vec<SocketAddr>) -> Self {
-        Self { shell, addrs }
+        Self { shell: shell.into(), follower: None, addrs }
     }
 
     /// Where the nodes listen, in the order of their names.
@@ -63,6 +66,9 @@ impl Sim {
         &self,
         job: impl FnOnce(&mut World) -> T + Send + 'static,
     ) -> T {
-        self.shell.run(job)
+        match &self.follower {
+            Some(follower) => follower.run(&self.shell, job),
+            None => self.shell.run(job),
+        }
     }
 }

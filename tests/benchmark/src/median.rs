@@ -13,6 +13,12 @@ pub fn medians<const N: usize>(
     Ok(std::array::from_fn(|figure| median(samples.iter().map(|row| row[figure]).collect())))
 }
 
+/// How many milliseconds `work` takes.
+pub fn millis<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let start = std::time::Instant::now();
+    work().map(|_| start.elapsed().as_secs_f64() * 1000.0)
+}
+
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])

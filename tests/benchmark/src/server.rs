@@ -80,12 +80,18 @@ struct Node {
 
 impl Locksim {
     pub fn start(binary: &Path, layout: Layout) -> Result<Self> {
+        Self::start_with(binary, layout, &[])
+    }
+
+    pub fn start_with(binary: &Path, layout: Layout, flags: &[&str]) -> Result<Self> {
         let topology = match layout {
             Layout::SixNodes => "cluster",
             Layout::OneNode => "standalone",
         };
         let mut process = Command::new(binary)
             .args(["serve", "--port", "0", "--json", "--topology", topology])
+            .args(flags)
+            .stderr(Stdio::null())
             .stdout(Stdio::piped())
             .spawn()
             .map(KillOnDrop)

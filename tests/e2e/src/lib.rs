@@ -155,3 +155,9 @@ pub fn listed_node(listing: &str, addr: SocketAddr) -> Vec<&str> {
 pub fn refuses(addr: SocketAddr) -> bool {
     Client::try_connect(addr).is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
 }
+
+/// The manual's Rust examples run as this crate's doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

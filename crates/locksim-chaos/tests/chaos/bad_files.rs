@@ -26,11 +26,27 @@ fn an_error_names_the_file_the_line_the_cause_and_the_nearest_word() {
         ("[[faults]]", "[faults]", "s.toml:6: faults must be a list: write [[faults]]"),
         ("\"1s\"\n", "“1s”\n", "s.toml:7: not valid TOML"),
         ("steps", "copies = 0\nsteps", "s.toml:4: copies must be a whole number from 1 to 1000"),
-        ("steps", "copies = 1000\nrepeat = 1000\nsteps", "s.toml:3: the limit is 1000 actors and 1000000 steps"),
-        ("steps", "client = 'custom'\nacquire = 'gone.lua'\nsteps", "s.toml:5: gone.lua cannot be read"),
-        ("steps", "client = 'custom'\nacquire = 'f('\nsteps", "s.toml:5: the acquire script does not compile"),
+        (
+            "steps",
+            "copies = 1000\nrepeat = 1000\nsteps",
+            "s.toml:3: the limit is 1000 actors and 1000000 steps",
+        ),
+        (
+            "steps",
+            "client = 'custom'\nacquire = 'gone.lua'\nsteps",
+            "s.toml:5: gone.lua cannot be read",
+        ),
+        (
+            "steps",
+            "client = 'custom'\nacquire = 'f('\nsteps",
+            "s.toml:5: the acquire script does not compile",
+        ),
         ("name", "cluster.config.min-replicas-to-write = 'x'\nname", "s.toml:1: CONFIG SET failed"),
-        ("name", "expect.findings = ['lost-locks']\nname", "s.toml:1: unknown finding 'lost-locks' (did you mean lost-lock?)"),
+        (
+            "name",
+            "expect.findings = ['lost-locks']\nname",
+            "s.toml:1: unknown finding 'lost-locks' (did you mean lost-lock?)",
+        ),
         ("name", "format = 2\nname", "s.toml:1: this locksim reads format 1 only"),
     ] {
         let refusal = refusal(&GOOD.replacen(old, new, 1));
@@ -43,7 +59,8 @@ fn a_file_saved_on_windows_gives_the_same_history() {
     let folder = tempfile::tempdir().unwrap();
     let hash = |bytes: Vec<u8>| {
         std::fs::write(folder.path().join("s.toml"), bytes).unwrap();
-        Scenario::load(&folder.path().join("s.toml")).map(|scenario| run(&scenario, 0, Sight::Told).history_hash())
+        Scenario::load(&folder.path().join("s.toml"))
+            .map(|scenario| run(&scenario, 0, Sight::Told).history_hash())
     };
     let windows = format!("\u{feff}{}", GOOD.replace('\n', "\r\n"));
     let clean = hash(GOOD.into()).unwrap();

@@ -38,7 +38,11 @@ fn a_failed_try_skips_past_its_unlock_or_ends_the_round() {
 
 #[test]
 fn a_fair_lock_is_granted_in_order_of_arrival() {
-    let actor = |(name, start)| format!("actors.{name} = {{ start = '{start}s', steps = ['lock k fair', 'work 5s', 'unlock k'] }}\n");
+    let actor = |(name, start)| {
+        format!(
+            "actors.{name} = {{ start = '{start}s', steps = ['lock k fair', 'work 5s', 'unlock k'] }}\n"
+        )
+    };
     let run = play(&[("c", 2), ("a", 0), ("d", 3), ("b", 1)].map(actor).concat());
     assert_eq!(holds(&run), [("a", 0, 5), ("b", 5, 10), ("c", 10, 15), ("d", 15, 20)]);
 }
@@ -96,13 +100,18 @@ fn a_client_follows_a_failover_and_a_migration() {
 
 #[test]
 fn a_stalled_replica_makes_lock_throw_unless_the_check_is_off() {
-    let text = |checks| format!(
-        r#"actors.a = {{ checkLockSyncedSlaves = {checks}, steps = ["lock k", "work 30s", "unlock k"] }}
+    let text = |checks| {
+        format!(
+            r#"actors.a = {{ checkLockSyncedSlaves = {checks}, steps = ["lock k", "work 30s", "unlock k"] }}
            actors.b = {{ start = "25s", steps = ["lock k", "unlock k"] }}
            faults = [{{ at = "0s", do = "lag master:k hold" }}, {{ at = "20s", do = "failover master:k force" }}]"#
-    );
+        )
+    };
     let checked = play(&text(true));
-    assert_eq!((errors(&checked).len(), &*checked.throws[0].cause), (0, "no replica acknowledged the write"));
+    assert_eq!(
+        (errors(&checked).len(), &*checked.throws[0].cause),
+        (0, "no replica acknowledged the write")
+    );
     assert!(errors(&play(&text(false))).contains(&"two-holders".to_owned()));
 }
 
@@ -126,7 +135,9 @@ fn a_fault_that_never_fires_fails_the_scenario() {
         ("1s", "failover n4", "n4 is not a master"),
         ("1h", "kill n1", "the actors had finished at 2s"),
     ] {
-        let text = format!("actors.a.steps = ['lock k', 'work 2s', 'unlock k']\nfaults = [{{ at = '{at}', do = '{fault}' }}]");
+        let text = format!(
+            "actors.a.steps = ['lock k', 'work 2s', 'unlock k']\nfaults = [{{ at = '{at}', do = '{fault}' }}]"
+        );
         let sweep = sweep(&parse(&text), Seeds::one(7), || {});
         assert!(sweep.misfires[0].message.contains(cause), "{:?}", sweep.misfires);
         assert_eq!(sweep.failed_seeds(Seeds::one(7)), [7]);

@@ -11,7 +11,8 @@ fn two_actors() -> Scenario {
 fn a_thousand_seeds_find_the_lost_lock_and_shrink_it_to_three_faults() {
     let scenario = two_actors();
     let found = sweep(&scenario, Seeds { first: 0, count: 1000 }, || {});
-    let lost = [FindingKind::TwoHolders, FindingKind::LostLock].map(|kind| (kind, Some(Cause::Failover)));
+    let lost =
+        [FindingKind::TwoHolders, FindingKind::LostLock].map(|kind| (kind, Some(Cause::Failover)));
     let group = found.groups.iter().find(|group| group.signature == lost.into()).unwrap();
 
     let shrunk = parse(&group.shrink(&scenario).text);
@@ -28,7 +29,11 @@ fn every_shrunk_file_fails_as_its_seeds_did() {
         for group in found.groups.iter().filter(|group| !group.is_expected) {
             let text = group.shrink(&scenario).text;
             let shrunk = parse(&text);
-            assert_eq!(sweep(&shrunk, shrunk.seeds, || {}).groups[0].signature, group.signature, "{text}");
+            assert_eq!(
+                sweep(&shrunk, shrunk.seeds, || {}).groups[0].signature,
+                group.signature,
+                "{text}"
+            );
         }
     }
 }
@@ -53,6 +58,9 @@ fn the_number_of_threads_changes_nothing_and_ranges_add_up() {
     };
     let whole = on(1, 0, 120);
     assert_eq!(on(5, 0, 120), whole);
-    assert_eq!(on(2, 0, 50).history_hash.wrapping_add(on(2, 50, 70).history_hash), whole.history_hash);
+    assert_eq!(
+        on(2, 0, 50).history_hash.wrapping_add(on(2, 50, 70).history_hash),
+        whole.history_hash
+    );
     assert_ne!(on(1, 0, 1).history_hash, on(1, 1, 1).history_hash);
 }

@@ -3,5 +3,8 @@
 mod ctl;
 mod dashboard;
 mod data_file;
+mod exec;
+mod manual;
 mod process;
+mod run;
 mod serve;

@@ -44,9 +44,16 @@ pub(super) fn start_time() -> Instant {
 }
 
 impl EventLoop {
-    pub fn new(world: World, poll: Poll, ports: Vec<Port>, log: Log, started: Instant) -> Self {
+    pub fn new(
+        world: World,
+        poll: Poll,
+        ports: Vec<Port>,
+        peers: Peers,
+        log: Log,
+        started: Instant,
+    ) -> Self {
         let buffer = vec![0; READ_BYTES];
-        let (peers, readable, congested) = Default::default();
+        let (readable, congested) = Default::default();
         Self { world, poll, ports, peers, log, started, buffer, readable, congested }
     }
 
@@ -161,6 +168,7 @@ impl EventLoop {
                 Signal::Send(id, bytes) => self.peers.send(id, bytes),
                 Signal::Close(id) => self.peers.close(id),
                 Signal::Log(event) => (self.log)(Entry::new(&event, layout)),
+                Signal::Port { .. } if self.ports.is_empty() => {}
                 Signal::Port { node, open } => {
                     let (port, registry) = (&mut self.ports[node.0], self.poll.registry());
                     let changed = if open {

@@ -1,6 +1,7 @@
 //! The thread that connects a world to sockets and to real time.
 
 mod event_loop;
+mod mailbox;
 mod peers;
 mod port;
 
@@ -10,6 +11,7 @@ use std::thread::JoinHandle;
 
 use event_loop::{EventLoop, WAKER};
 use locksim_world::{Entry, World};
+pub(crate) use mailbox::Mailboxes;
 use mio::{Poll, Waker};
 pub(crate) use port::Port;
 
@@ -24,6 +26,7 @@ pub(crate) struct Shell {
     /// `None` asks the thread to end.
     jobs: mpsc::Sender<Option<Job>>,
     waker: Waker,
+    pub mailboxes: Mailboxes,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -42,9 +45,11 @@ impl Shell {
         let (jobs, inbox) = mpsc::channel();
         let thread = std::thread::Builder::new().name("locksim".to_owned()).stack_size(STACK_BYTES);
         let started = event_loop::start_time();
-        let thread =
-            thread.spawn(move || EventLoop::new(build(), poll, ports, log, started).run(&inbox))?;
-        Ok(Self { jobs, waker, thread: Some(thread) })
+        let mailboxes = Mailboxes::default();
+        let peers = peers::Peers::new(mailboxes.clone());
+        let thread = thread
+            .spawn(move || EventLoop::new(build(), poll, ports, peers, log, started).run(&inbox))?;
+        Ok(Self { jobs, waker, mailboxes, thread: Some(thread) })
     }
 
     pub fn run<T: Send + 'static>(&self, job: impl FnOnce(&mut World) -> T + Send + 'static) -> T {
@@ -67,5 +72,6 @@ impl Drop for Shell {
     fn drop(&mut self) {
         self.send(None);
         _ = self.thread.take().map(JoinHandle::join);
+        self.mailboxes.close_all();
     }
 }

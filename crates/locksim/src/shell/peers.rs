@@ -8,6 +8,8 @@ use locksim_world::{ClientId, MAX_UNSENT_BYTES};
 use mio::net::TcpStream;
 use rustc_hash::FxHashMap;
 
+use super::Mailboxes;
+
 struct Peer {
     stream: TcpStream,
     unsent: VecDeque<u8>,
@@ -15,14 +17,18 @@ struct Peer {
     is_control: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Peers {
+    mailboxes: Mailboxes,
     peers: FxHashMap<ClientId, Peer>,
     /// Connections that failed here, which the world has yet to hear of.
     pub broken: Vec<ClientId>,
 }
 
 impl Peers {
+    pub fn new(mailboxes: Mailboxes) -> Self {
+        Self { mailboxes, peers: FxHashMap::default(), broken: Vec::new() }
+    }
+
     pub fn add(&mut self, id: ClientId, stream: TcpStream, is_control: bool) {
         let peer = Peer { stream, unsent: VecDeque::new(), closing: false, is_control };
         self.peers.insert(id, peer);
@@ -37,7 +43,9 @@ impl Peers {
     }
 
     pub fn send(&mut self, id: ClientId, bytes: &[u8]) {
-        let Some(peer) = self.peers.get_mut(&id) else { return };
+        let Some(peer) = self.peers.get_mut(&id) else {
+            return self.mailboxes.deliver(id, Some(bytes));
+        };
         let written = if peer.unsent.is_empty() { write(&mut peer.stream, bytes) } else { Ok(0) };
         match written {
             Ok(written) if peer.unsent.len() + bytes.len() - written <= MAX_UNSENT_BYTES => {
@@ -66,6 +74,7 @@ impl Peers {
     pub fn close(&mut self, id: ClientId) {
         self.peers.entry(id).and_modify(|peer| peer.closing = true);
         self.drain(id);
+        self.mailboxes.deliver(id, None);
     }
 
     pub fn fail(&mut self, id: ClientId) {

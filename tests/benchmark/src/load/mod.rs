@@ -23,6 +23,8 @@ pub struct Load {
     pub connections: usize,
     /// Scripts sent at a time: 1, or an even number.
     pub pipeline: usize,
+    /// How many locks each connection goes through; above 1, a multiple of half the pipeline.
+    pub names: usize,
 }
 
 impl Load {
@@ -42,8 +44,17 @@ impl Load {
     }
 
     fn cycle(self, addr: SocketAddr, lock: &str) -> Vec<Exchange> {
-        let scripts = self.acquire_and_release(addr, lock);
-        if self.pipeline > 1 {
+        let pair = self.acquire_and_release(addr);
+        let scripts = pair(lock);
+        if self.names > 1 {
+            let batch = |first: usize| {
+                let names = first..first + self.pipeline / 2;
+                Exchange::pipelined(
+                    &names.flat_map(|name| pair(&format!("{lock}:{name}"))).collect::<Vec<_>>(),
+                )
+            };
+            (0..self.names).step_by(self.pipeline / 2).map(batch).collect()
+        } else if self.pipeline > 1 {
             vec![Exchange::pipelined(scripts.iter().cycle().take(self.pipeline))]
         } else if self.waits() {
             let wait = exchange(&["WAIT", "1", "1000"], ":1\r\n");
@@ -53,7 +64,7 @@ impl Load {
         }
     }
 
-    fn acquire_and_release(self, addr: SocketAddr, lock: &str) -> [Exchange; 2] {
+    fn acquire_and_release(self, addr: SocketAddr) -> impl Fn(&str) -> [Exchange; 2] {
         let mut client = Client::connect(addr);
         let [acquire, release] = [include_str!("acquire.lua"), include_str!("release.lua")]
             .map(|script| client.call(&["SCRIPT", "LOAD", script]).text());
@@ -62,12 +73,34 @@ impl Load {
             Layout::SixNodes => "SPUBLISH",
             Layout::OneNode => "PUBLISH",
         };
-        let channel = format!("{lock}:channel");
-        [
-            exchange(&["EVALSHA", &acquire, "1", lock, "30000", OWNER], "$-1\r\n"),
-            exchange(&["EVALSHA", &release, "2", lock, &channel, OWNER, publish], ":1\r\n"),
-        ]
+        move |lock| {
+            let channel = format!("{lock}:channel");
+            [
+                exchange(&["EVALSHA", &acquire, "1", lock, "30000", OWNER], "$-1\r\n"),
+                exchange(&["EVALSHA", &release, "2", lock, &channel, OWNER, publish], ":1\r\n"),
+            ]
+        }
     }
+}
+
+/// Takes `count` locks, spread over the masters, and leaves them held for an hour or a little more.
+pub fn hold_locks(addrs: &[SocketAddr], count: usize) -> Result<()> {
+    const BATCH: usize = 100;
+    let masters = addrs.iter().zip(MASTER_TAGS);
+    let (share, script) = (count / masters.len(), include_str!("acquire.lua"));
+    let conversation = |(&addr, tag): (&SocketAddr, &str)| {
+        let sha = Client::connect(addr).call(&["SCRIPT", "LOAD", script]).text();
+        let take = |n: usize| {
+            let (lock, lease) =
+                (format!("{{{tag}}}lock:{n}"), (3_600_000 + n % 60_000).to_string());
+            exchange(&["EVALSHA", &sha, "1", &lock, &lease, OWNER], "$-1\r\n")
+        };
+        let batch = |first| {
+            Exchange::pipelined(&(first..share.min(first + BATCH)).map(take).collect::<Vec<_>>())
+        };
+        Conversation { addr, cycle: (0..share).step_by(BATCH).map(batch).collect() }
+    };
+    generator::run(masters.map(conversation).collect(), Duration::ZERO).map(drop)
 }
 
 impl fmt::Display for Load {
@@ -92,7 +125,7 @@ mod tests {
     use super::*;
 
     fn one_cycle(sim: &Sim, pipeline: usize) -> Result<usize> {
-        let load = Load { layout: Layout::SixNodes, connections: 6, pipeline };
+        let load = Load { layout: Layout::SixNodes, connections: 6, pipeline, names: 1 };
         load.run(&sim.addrs(), Duration::ZERO).map(|(scripts, _)| scripts)
     }
 

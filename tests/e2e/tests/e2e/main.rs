@@ -13,6 +13,7 @@ mod elections;
 mod embedding;
 mod failover;
 mod functions;
+mod in_memory;
 mod migration;
 mod partitions;
 mod redis_rs;
