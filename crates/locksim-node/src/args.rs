@@ -100,7 +100,10 @@ pub(crate) struct Keyword<'a> {
 impl<'a> Keyword<'a> {
     pub fn new(raw: &'a [u8]) -> Self {
         let mut folded = [0; 32];
-        folded.iter_mut().zip(raw).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+        let length = raw.len().min(folded.len());
+        folded[..length].copy_from_slice(&raw[..length]);
+        // The whole array at once takes a few vector instructions.
+        folded.make_ascii_lowercase();
         Self { raw, folded }
     }
 

@@ -90,7 +90,7 @@ impl<'a> Context<'a> {
     }
 
     /// [`Self::invoke`] for a blocked request, which monitors have seen already.
-    #[inline]
+    #[inline(always)]
     pub fn handle(&mut self, words: &[&[u8]]) -> Reply {
         if self.node.settings.events.are_on() && self.command.flags.contains(Flags::READONLY) {
             self.notify_misses(words);
@@ -105,7 +105,7 @@ impl<'a> Context<'a> {
     }
 
     /// Keeps the books on a command that has its reply.
-    #[inline]
+    #[inline(always)]
     pub fn account(&mut self, words: &[&[u8]], reply: &Reply) {
         self.node.stats.tally(self.command).calls += 1;
         if let Reply::Error(error) = reply {

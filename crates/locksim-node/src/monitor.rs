@@ -19,6 +19,7 @@ pub(crate) struct SlowLog {
 }
 
 impl Context<'_> {
+    #[cold]
     pub fn feed_monitors(&mut self, words: &[&[u8]]) {
         if self.command.flags.contains(Flags::ADMIN) {
             return;
@@ -36,6 +37,7 @@ impl Context<'_> {
         self.deliver(monitors.map(|&id| (id, Reply::Status(line.clone().into()))).collect());
     }
 
+    #[cold]
     pub fn log_as_slow(&mut self, words: &[&[u8]]) {
         let settings = &self.node.settings;
         if settings.slow_log_length == 0 || self.command.flags.contains(Flags::SKIP_SLOWLOG) {

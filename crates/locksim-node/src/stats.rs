@@ -39,9 +39,14 @@ impl Stats {
     #[inline]
     pub fn tally(&mut self, command: &Command) -> &mut Tally {
         if command.position >= self.tallies.len() {
-            self.tallies.resize(command.position + 1, Tally::default());
+            self.make_room(command);
         }
         &mut self.tallies[command.position]
+    }
+
+    #[cold]
+    fn make_room(&mut self, command: &Command) {
+        self.tallies.resize(command.position + 1, Tally::default());
     }
 
     /// Those of the commands that have been asked for.
@@ -63,6 +68,7 @@ impl Stats {
         self.count_error(error);
     }
 
+    #[cold]
     pub fn count_failure(&mut self, command: &Command, error: &Error) {
         self.tally(command).failed += 1;
         // A script that dies of a command's error adds no error of its own.

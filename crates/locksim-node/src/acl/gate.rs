@@ -14,7 +14,7 @@ const WRONG_PASSWORD: Error =
 
 impl Node {
     /// Refuses, and logs, what a client's user may not do.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn authorize(
         &mut self,
         env: &dyn Environment,
@@ -23,32 +23,34 @@ impl Node {
         words: &[&[u8]],
         origin: Origin,
     ) -> Result<()> {
-        let denial = self.users.are_limited.then(|| self.clients[&id].user.denial(command, words));
-        denial.flatten().map_or(Ok(()), |denial| Err(self.deny(env, id, command, denial, origin)))
+        if self.users.are_limited { self.enforce(env, id, command, words, origin) } else { Ok(()) }
     }
 
-    fn deny(
+    #[inline(never)]
+    fn enforce(
         &mut self,
         env: &dyn Environment,
         id: ClientId,
         command: &Command,
-        denial: Denial,
+        words: &[&[u8]],
         origin: Origin,
-    ) -> Error {
+    ) -> Result<()> {
+        let user = &self.clients[&id].user;
+        let Some(denial) = user.denial(command, words) else { return Ok(()) };
         let (reason, object) = match denial {
             Denial::Command => ("command", command.name.as_bytes()),
             Denial::Key(_, key) => ("key", key),
             Denial::Channel(_, channel) => ("channel", channel),
         };
-        let (user, place) = (self.clients[&id].user.clone(), self.place(id, origin));
+        let (user, place) = (user.clone(), self.place(id, origin));
         let offence = Offence { reason, place, object: object.to_vec(), user: user.name.clone() };
         self.log_offence(env, id, offence);
         let why = user.explain(denial, command, false);
-        match origin {
+        Err(match origin {
             Origin::Script => Error::quoting("ERR ACL failure in script: ", &why, ""),
             Origin::Transaction => changed_since_queueing(denial),
             Origin::Wire | Origin::Master => Error::quoting("NOPERM ", &why, ""),
-        }
+        })
     }
 
     fn place(&self, id: ClientId, origin: Origin) -> Place {

@@ -87,7 +87,19 @@ impl Keys {
     }
 
     /// The keys of a request. A bad count gives none, which leaves the complaint to the handler.
+    #[inline]
     pub fn pick<'a>(self, words: &[&'a [u8]]) -> Words<'a> {
+        let mut keys = Words::new();
+        match words {
+            // Nearly all that a lock's scripts call.
+            [_, key, ..] if self == Self::ONE => keys.push(*key),
+            _ if self == Self::NONE => {}
+            _ => return self.search(words),
+        }
+        keys
+    }
+
+    fn search<'a>(self, words: &[&'a [u8]]) -> Words<'a> {
         let mut keys = Words::new();
         if let Some(KeyRange { first, last, step }) = self.fixed {
             let last = usize::try_from(last).unwrap_or(words.len().saturating_add_signed(last));
