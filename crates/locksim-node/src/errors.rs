@@ -4,6 +4,9 @@ use locksim_resp::Error;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
+/// The most items in a list whose cost grows faster than the request that gives it.
+pub(crate) const MAX_LISTED: usize = 10_000;
+
 pub(crate) const SYNTAX: Error = Error::new("ERR syntax error");
 pub(crate) const NOT_AN_INTEGER: Error = Error::new("ERR value is not an integer or out of range");
 pub(crate) const NOT_A_FLOAT: Error = Error::new("ERR value is not a valid float");
@@ -38,6 +41,11 @@ pub(crate) fn explain(error: Error, words: &[&[u8]]) -> Error {
     }
     let container = words[0].to_ascii_uppercase();
     [error.as_bytes(), words[1], b"'. Try ", &container, b" HELP."].concat().into()
+}
+
+pub(crate) fn limit_listed(count: usize, what: &str) -> Result<()> {
+    let refusal = || format!("ERR locksim allows {MAX_LISTED} {what}").into();
+    (count <= MAX_LISTED).then_some(()).ok_or_else(refusal)
 }
 
 pub(crate) fn wrong_arity(command: &str) -> Error {

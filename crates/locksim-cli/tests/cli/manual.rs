@@ -16,12 +16,16 @@ fn each_console_example_prints_what_the_manual_shows() {
         let server = Server::start("--clock manual");
         Client::connect(server.addrs()[1]).run("SET order:42 alice NX PX 30000");
         let text = std::fs::read_to_string(format!("{ROOT}/docs/{page}")).unwrap();
-        let examples: Vec<&str> = blocks(&text, "console").flat_map(|block| block.split("$ locksim ").skip(1)).collect();
+        let examples: Vec<&str> =
+            blocks(&text, "console").flat_map(|block| block.split("$ locksim ").skip(1)).collect();
         assert!(!examples.is_empty());
         for example in examples {
             let (arguments, shown) = example.split_once('\n').unwrap();
             let mut command = crate::process::locksim(arguments);
-            command.current_dir(ROOT).env("PATH", binaries).env("LOCKSIM_CONTROL_PORT", server.control().port().to_string());
+            command
+                .current_dir(ROOT)
+                .env("PATH", binaries)
+                .env("LOCKSIM_CONTROL_PORT", server.control().port().to_string());
             let output = command.output().unwrap();
             let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
             match shown.trim_end().strip_suffix('…') {
@@ -35,7 +39,9 @@ fn each_console_example_prints_what_the_manual_shows() {
 #[test]
 fn each_scenario_in_the_manual_passes() {
     let text = std::fs::read_to_string(format!("{ROOT}/docs/scenarios.md")).unwrap();
-    let scenarios: Vec<_> = blocks(&text, "toml").map(|block| Scenario::parse(block, Path::new("manual")).unwrap()).collect();
+    let scenarios: Vec<_> = blocks(&text, "toml")
+        .map(|block| Scenario::parse(block, Path::new("manual")).unwrap())
+        .collect();
     assert!(!scenarios.is_empty());
     assert!(scenarios.iter().all(|scenario| sweep(scenario, scenario.seeds, || {}).passed()));
 }

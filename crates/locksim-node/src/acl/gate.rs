@@ -119,7 +119,9 @@ impl Context<'_> {
 
     pub fn remove_user(&mut self, name: &[u8]) -> bool {
         let existed = self.node.users.remove(name);
-        self.node.update_clients_users().into_iter().for_each(|id| self.close(id));
+        if existed {
+            self.node.update_clients_users().into_iter().for_each(|id| self.close(id));
+        }
         existed
     }
 

@@ -58,9 +58,7 @@ impl Users {
     }
 
     fn remove(&mut self, name: &[u8]) -> bool {
-        let existed = self.by_name.remove(name).is_some();
-        self.review();
-        existed
+        self.by_name.remove(name).inspect(|_| self.review()).is_some()
     }
 
     fn review(&mut self) {

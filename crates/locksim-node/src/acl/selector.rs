@@ -1,10 +1,12 @@
 //! One set of permissions: commands, keys and channels.
 
 use super::rule::Rule;
+use crate::errors::MAX_LISTED;
 use crate::table::{Flags, KeyUse};
 use crate::{Command, glob_matches};
 
 pub(super) const BAD_SYNTAX: &str = "Syntax error";
+const TOO_LARGE: &str = "locksim allows 10000 rules and patterns in a selector";
 const AFTER_ALL_KEYS: &str = "Adding a pattern after the * pattern (or the 'allkeys' flag) is not \
     valid and does not have any effect. Try 'resetkeys' to start with an empty list of patterns";
 const AFTER_ALL_CHANNELS: &str = "Adding a pattern after the * pattern (or the 'allchannels' flag) \
@@ -63,7 +65,9 @@ impl Selector {
             ([sign @ (b'+' | b'-'), subject @ ..], _) => self.add_rule(*sign == b'+', subject)?,
             _ => return Err(BAD_SYNTAX),
         }
-        Ok(())
+        let patterns =
+            self.keys.as_ref().map_or(0, Vec::len) + self.channels.as_ref().map_or(0, Vec::len);
+        if patterns + self.rules.len() > MAX_LISTED { Err(TOO_LARGE) } else { Ok(()) }
     }
 
     fn add_keys(&mut self, modifier: &[u8]) -> Result<(), &'static str> {

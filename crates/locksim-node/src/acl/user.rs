@@ -65,8 +65,8 @@ impl User {
         let mut modifiers = Vec::new();
         while let [first, ..] = words {
             // A selector in parentheses may span several words.
-            let closing = words.iter().position(|word| word.ends_with(b")"));
-            let Some(last) = (if first.starts_with(b"(") { closing } else { Some(0) }) else {
+            let closing = || words.iter().position(|word| word.ends_with(b")"));
+            let Some(last) = (if first.starts_with(b"(") { closing() } else { Some(0) }) else {
                 let lead = "ERR Unmatched parenthesis in acl selector starting at '";
                 return Err(Error::quoting(lead, first, "'."));
             };

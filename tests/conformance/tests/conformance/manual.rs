@@ -29,7 +29,7 @@ fn grouped<A: ToString, B: ToString>(pairs: impl IntoIterator<Item = (A, B)>) ->
 }
 
 /// As typed, and without the containers whose subcommands are there.
-fn spelled<'a>(names: &'a [impl AsRef<str>]) -> impl Iterator<Item = (&'a str, String)> {
+fn spelled(names: &[impl AsRef<str>]) -> impl Iterator<Item = (&str, String)> {
     let all = || names.iter().map(AsRef::as_ref);
     let is_container = move |name: &str| all().any(|other| other == format!("{name}|help"));
     let shown = all().filter(move |name| !name.ends_with("|help") && !is_container(name));

@@ -146,3 +146,15 @@ fn every_port_hangs_up_on_http_before_its_body_runs() {
     }
     assert_eq!((rig.now(), rig.run("n1", "DBSIZE")), (before, "0".to_owned()));
 }
+
+#[test]
+fn overlong_lists_are_refused() {
+    let rig = Rig::of(Topology::Standalone);
+    for (command, item) in
+        [("ACL SETUSER u", "~"), ("CLIENT TRACKING on BCAST", "PREFIX "), ("COMMAND INFO", "")]
+    {
+        let items: String = (0..=10_000).map(|number| format!(" {item}{number}")).collect();
+        let reply = rig.run("n1", &format!("{command}{items}"));
+        assert!(reply.contains("locksim allows 10000"), "{reply}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use super::ON_OR_OFF;
 use crate::commands::prelude::*;
+use crate::errors::limit_listed;
 use crate::tracking::{Tracking, TrackingMode as Mode};
 use crate::{ClientId, Key};
 
@@ -90,6 +91,8 @@ impl<'a> Options<'a> {
     }
 
     fn check_prefixes(&self, old: Option<&Tracking>) -> Result<()> {
+        let count = self.prefixes.len() + old.map_or(0, |old| old.prefixes.len());
+        limit_listed(count, "prefixes on a connection")?;
         for (at, prefix) in self.prefixes.iter().enumerate() {
             let existing =
                 old.iter().flat_map(|old| &old.prefixes).map(|it| ("an existing", &**it));

@@ -4,6 +4,7 @@ mod key_specs;
 
 use super::prelude::*;
 use crate::args::Keyword;
+use crate::errors::limit_listed;
 use crate::table::{Categories, KeyUse};
 use crate::{glob_matches, table};
 
@@ -33,20 +34,21 @@ fn count(cx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 /// The commands that are named, or all of them.
-fn chosen(cx: &Context, args: Args) -> Vec<Option<&'static Command>> {
-    match args.rest() {
+fn chosen(cx: &Context, args: Args) -> Result<Vec<Option<&'static Command>>> {
+    limit_listed(args.len(), "command names in a request")?;
+    Ok(match args.rest() {
         [] => table::all(cx.node.mode).map(Some).collect(),
         names => names.iter().map(|name| table::row_named(name, cx.node.mode)).collect(),
-    }
+    })
 }
 
 fn info(cx: &mut Context, args: Args) -> Result<Reply> {
-    let rows = chosen(cx, args).into_iter().map(|command| command.map_or(Reply::Null, describe));
+    let rows = chosen(cx, args)?.into_iter().map(|command| command.map_or(Reply::Null, describe));
     Ok(Reply::Array(rows.collect()))
 }
 
 fn docs(cx: &mut Context, args: Args) -> Result<Reply> {
-    Ok(document(chosen(cx, args).into_iter().flatten()))
+    Ok(document(chosen(cx, args)?.into_iter().flatten()))
 }
 
 fn list(cx: &mut Context, mut args: Args) -> Result<Reply> {
