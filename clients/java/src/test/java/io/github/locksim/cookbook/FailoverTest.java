@@ -42,7 +42,7 @@ class FailoverTest {
 
     @Test
     void commandsTimeOutUntilAHungMasterIsReplaced(LockSim sim) {
-        RLock lock = sim.redisson().getLock("order:42");
+        RLock lock = sim.redisson(config -> config.useClusterServers().setRetryAttempts(1)).getLock("order:42");
         lock.lock(5, MINUTES);
 
         sim.hang(MASTER);

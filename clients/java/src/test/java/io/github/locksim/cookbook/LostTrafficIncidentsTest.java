@@ -90,7 +90,8 @@ class LostTrafficIncidentsTest {
     /** redisson/redisson#4871. */
     @Test
     void unlockThatIsSentAgainSucceeds(LockSim sim) {
-        RLock lock = sim.redisson().getLock("order:42");
+        // Without frequent pings, every attempt would take the same silent connection from the pool.
+        RLock lock = sim.redisson(Production::settings).getLock("order:42");
         lock.lock();
 
         sim.on(RELEASE).dropReply();

@@ -3,14 +3,19 @@ package io.github.locksim.internal.redisson;
 import io.github.locksim.LockSimException;
 import io.github.locksim.Node;
 import io.github.locksim.Topology;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
+import org.redisson.config.ConstantDelay;
 
-/** Redisson's defaults, but with few threads and idle connections, so that a client starts quickly. */
+/** Redisson's defaults, changed only so that a client starts quickly and every run is alike. */
 public final class Configs {
+    /** The mean of the default, which is random. */
+    private static final Duration RETRY_DELAY = Duration.ofMillis(1500);
+
     private final Topology topology;
     private final String password;
     private final AtomicInteger clients = new AtomicInteger();
@@ -37,19 +42,20 @@ public final class Configs {
         };
         servers.setMasterConnectionMinimumIdleSize(1);
         servers.setSlaveConnectionMinimumIdleSize(1);
-        identify(servers);
+        finish(servers);
         return config;
     }
 
     public Config forOne(Node node) {
         Config config = new Config().setNettyThreads(2);
-        identify(config.useSingleServer().setAddress(node.url()).setConnectionMinimumIdleSize(1));
+        finish(config.useSingleServer().setAddress(node.url()).setConnectionMinimumIdleSize(1));
         return config;
     }
 
     /** Redisson 4 prefers the password on Config, which Redisson 3 does not have. */
     @SuppressWarnings("deprecation")
-    private void identify(BaseConfig<?> servers) {
+    private void finish(BaseConfig<?> servers) {
+        servers.setRetryDelay(new ConstantDelay(RETRY_DELAY));
         servers.setClientName("client-" + clients.incrementAndGet());
         if (!password.isEmpty()) {
             servers.setPassword(password);
