@@ -7,6 +7,7 @@ import static io.github.locksim.Trigger.ACQUIRE;
 import static io.github.locksim.Trigger.MESSAGE;
 import static io.github.locksim.Trigger.RELEASE;
 import static io.github.locksim.Trigger.RENEW;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -107,7 +108,7 @@ class LostTrafficIncidentsTest {
     void acquireThatIsSentAgainCountsTwice(LockSim sim) {
         RLock lock = sim.redisson().getLock("order:42");
 
-        sim.on(ACQUIRE).delayReply(ofSeconds(5));
+        sim.on(ACQUIRE).delayReply(ofSeconds(7));
         lock.lock();
 
         assertEquals(2, lock.getHoldCount());
@@ -134,11 +135,11 @@ class LostTrafficIncidentsTest {
     /** redisson/redisson#2099. */
     @Test
     void deadHeadOfAFairQueueHoldsUpTheRest(LockSim sim) {
-        Consumer<Config> notFiveMinutes = config -> config.setFairLockWaitTimeout(10_000);
+        Consumer<Config> notFiveMinutes = config -> config.setFairLockWaitTimeout(2000);
         RLock holder = sim.redisson(notFiveMinutes).getFairLock("queue");
         RedissonClient doomed = sim.redisson(notFiveMinutes);
         RLock next = sim.redisson(notFiveMinutes).getFairLock("queue");
-        holder.lock();
+        holder.lock(2, SECONDS);
         sim.spawn(() -> doomed.getFairLock("queue").lock());
         Task<Void> waiter = sim.spawn(() -> next.lock(1, MINUTES));
 
@@ -146,9 +147,9 @@ class LostTrafficIncidentsTest {
         holder.unlock();
 
         // The dead waiter keeps its place for the lease that it was told of, plus that timeout.
-        sim.advance(ofSeconds(39));
+        sim.advance(ofMillis(3900));
         assertFalse(waiter.isDone());
-        sim.advance(ofSeconds(2));
+        sim.advance(ofMillis(200));
         assertTrue(waiter.isDone());
     }
 }
