@@ -68,6 +68,8 @@ pub struct Cluster {
     pub(crate) epoch: u64,
     pub(crate) orders: VecDeque<(NodeId, Order)>,
     pub(crate) outputs: VecDeque<Output>,
+    /// The size of the pushes made since an output was last taken.
+    pub(crate) pushed_bytes: usize,
     pub(crate) events: VecDeque<Event>,
     pub(crate) last_event: u64,
     /// The running node is a scratch copy, which must not reach the others.
@@ -103,6 +105,7 @@ impl Cluster {
             epoch: view.current_epoch,
             orders: VecDeque::new(),
             outputs: VecDeque::new(),
+            pushed_bytes: 0,
             events: VecDeque::new(),
             last_event: 0,
             is_rehearsing: false,
@@ -227,6 +230,7 @@ impl Cluster {
     }
 
     pub fn next_output(&mut self) -> Option<Output> {
+        self.pushed_bytes = 0;
         self.outputs.pop_front()
     }
 

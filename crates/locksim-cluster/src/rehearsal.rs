@@ -1,5 +1,7 @@
 //! Finding out what a request would do, without doing it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use locksim_node::{Change, ClientId, Execution, Key, NodeId, Shard};
 use locksim_resp::Argv;
 
@@ -42,11 +44,14 @@ impl Cluster {
         let (random, last_event) = (self.random.clone(), self.last_event);
         let (outputs, events) = (self.outputs.len(), self.events.len());
         self.is_rehearsing = true;
-        Seat::lend(self, node, |node, env| {
-            node.with_understudy(client, keys, |understudy| {
-                understudy.execute(env, client, argv.clone())
-            });
-        });
+        // A panic is reported when the request runs for real.
+        _ = catch_unwind(AssertUnwindSafe(|| {
+            Seat::lend(self, node, |node, env| {
+                node.with_understudy(client, keys, |understudy| {
+                    understudy.execute(env, client, argv.clone())
+                });
+            })
+        }));
         (self.is_rehearsing, self.random, self.last_event) = (false, random, last_event);
         self.outputs.truncate(outputs);
         self.orders.clear();

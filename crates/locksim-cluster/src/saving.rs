@@ -1,7 +1,7 @@
 //! Keeping data across runs of the process.
 
 use itertools::Itertools;
-use locksim_node::{Keyspace, Millis, NodeId, Saves, key_slot};
+use locksim_node::{Keyspace, Millis, Node, NodeId, Saves, key_slot};
 
 use crate::replication::Position;
 use crate::snapshot::{Anchor, Part};
@@ -20,6 +20,9 @@ pub trait Store {
 /// The masters whose data counts, with all that would differ if that data did.
 type Revision = Vec<(NodeId, Position, Anchor)>;
 
+/// When a save began, and how many changes each node had made by then.
+type Moment = (Millis, Vec<u64>);
+
 #[derive(Default)]
 pub(crate) struct Saving {
     /// Without one, saving succeeds and keeps nothing.
@@ -28,8 +31,8 @@ pub(crate) struct Saving {
     wall_time: Option<Millis>,
     saved: Revision,
     /// What is being written, and since when.
-    pending: Option<(Revision, Millis)>,
-    saved_at: Option<Millis>,
+    pending: Option<(Revision, Moment)>,
+    saved_at: Option<Moment>,
     failure: Option<String>,
 }
 
@@ -104,13 +107,16 @@ impl Cluster {
         (0..layout.masters()).map(NodeId).map(of_shard).collect()
     }
 
-    /// `running` is the data of a node that is in the middle of a command, and so not in its host.
-    fn snapshot<'a>(&'a self, revision: &Revision, running: Option<&'a Keyspace>) -> Snapshot<'a> {
+    /// `running` is a node that is in the middle of a command, and so not in its host.
+    fn node_or<'a>(&'a self, node: NodeId, running: Option<&'a Node>) -> &'a Node {
+        self.hosts[node].node.as_deref().or(running).expect("only the node that asked is running")
+    }
+
+    fn snapshot<'a>(&'a self, revision: &Revision, running: Option<&'a Node>) -> Snapshot<'a> {
         let (is_sharded, slots) = (self.layout().topology == Topology::Cluster, self.slots());
         let part = |&(node, _, anchor): &(NodeId, Position, Anchor)| {
             let host = &self.hosts[node];
-            let keyspace = host.node.as_ref().map(|node| node.keyspace()).or(running);
-            let keyspace = keyspace.expect("only the node that asked is running");
+            let keyspace = self.node_or(node, running).keyspace();
             let is_own =
                 |slot| slots.owner(slot) == node || host.view.importing.contains_key(&slot);
             let keys = keyspace.saved_keys(|shard| !is_sharded || is_own(shard));
@@ -120,17 +126,19 @@ impl Cluster {
     }
 
     /// Returns the snapshot's size in bytes.
-    pub(crate) fn begin_save(&mut self, running: Option<&Keyspace>) -> usize {
+    pub(crate) fn begin_save(&mut self, running: Option<&Node>) -> usize {
         _ = self.finish_save();
+        let changes = self.layout().nodes().map(|node| self.node_or(node, running).changes);
+        let moment = (self.now, changes.collect());
         let Some(mut store) = self.saving.store.take_if(|_| !self.is_rehearsing) else {
-            self.saving.saved_at = Some(self.now);
+            self.saving.saved_at = Some(moment);
             return 0;
         };
         let revision = self.revision();
         let bytes = self.snapshot(&revision, running).encode();
         let size = bytes.len();
         store.begin(bytes);
-        (self.saving.store, self.saving.pending) = (Some(store), Some((revision, self.now)));
+        (self.saving.store, self.saving.pending) = (Some(store), Some((revision, moment)));
         size
     }
 
@@ -163,10 +171,11 @@ impl Cluster {
         if is_due { self.begin_save(None) } else { 0 }
     }
 
-    pub(crate) fn saves(&self) -> Saves {
+    pub(crate) fn saves(&self, node: NodeId) -> Saves {
         let Saving { saved_at, failure, pending, .. } = &self.saving;
         Saves {
-            last_at: saved_at.unwrap_or(self.setup.start),
+            last_at: saved_at.as_ref().map_or(self.setup.start, |moment| moment.0),
+            changes: saved_at.as_ref().and_then(|it| it.1.get(node.0).copied()).unwrap_or(0),
             has_failed: failure.is_some(),
             is_in_progress: pending.is_some(),
         }

@@ -1,12 +1,15 @@
 //! The cluster as one node sees it.
 
 use locksim_node::{
-    Change, ClientId, ClusterView, Environment, Identity, Keyspace, Millis, Mode, Node, NodeId,
-    Offer, Order, Parcel, Publication, ReplicaStatus, Saves, Scope, Upstream,
+    Change, ClientId, ClusterView, Environment, Identity, Millis, Mode, Node, NodeId, Offer, Order,
+    Parcel, Publication, ReplicaStatus, Saves, Scope, Upstream,
 };
 use locksim_resp::{Error, Protocol, Reply};
 
 use crate::{Cluster, EventKind, Output};
+
+/// What one request may push to all clients together. Those that it would reach later are closed.
+const MAX_PUSHED_BYTES: usize = 1 << 30;
 
 pub(crate) struct Seat<'a> {
     cluster: &'a mut Cluster,
@@ -124,7 +127,7 @@ impl Environment for Surroundings<'_> {
         }
     }
 
-    fn begin_save(&mut self, own: &Keyspace) {
+    fn begin_save(&mut self, own: &Node) {
         self.cluster.begin_save(Some(own));
     }
 
@@ -133,11 +136,18 @@ impl Environment for Surroundings<'_> {
     }
 
     fn saves(&self) -> Saves {
-        self.cluster.saves()
+        self.cluster.saves(self.me)
     }
 
     fn send(&mut self, client: ClientId, protocol: Protocol, frame: Reply) {
-        self.cluster.outputs.push_back(Output::Send(client, protocol, frame));
+        let Cluster { outputs, pushed_bytes, .. } = self.cluster;
+        if let Reply::Push(_) = frame {
+            *pushed_bytes = pushed_bytes.saturating_add(frame.size());
+            if *pushed_bytes > MAX_PUSHED_BYTES {
+                return outputs.push_back(Output::Close(client));
+            }
+        }
+        outputs.push_back(Output::Send(client, protocol, frame));
     }
 
     fn close(&mut self, client: ClientId) {

@@ -6,9 +6,12 @@ use std::time::{Duration, Instant};
 
 use crate::fault::{Fault, Result};
 
-/// Steps between two looks at the limits.
+/// The most steps between two looks at the limits.
 pub const CHECK_INTERVAL: u64 = 256;
 const BYTES_PER_STEP: usize = 64;
+/// One instruction can read the whole heap, as in comparing two strings. The steps between two
+/// looks at the clock may read this much.
+const BYTES_PER_CHECK: usize = 1 << 30;
 
 /// What one run of a script may use.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +56,7 @@ impl Meter {
     /// Grants a fresh allowance, on top of the memory that is already in use.
     pub fn restart(&self) {
         self.steps.set(0);
-        self.next_check.set(CHECK_INTERVAL);
+        self.next_check.set(self.interval());
         self.first_check.set(None);
         self.byte_ceiling.set(self.bytes.get().saturating_add(self.limits.memory_bytes));
         self.halt.set(None);
@@ -65,6 +68,14 @@ impl Meter {
 
     pub fn bytes(&self) -> usize {
         self.bytes.get()
+    }
+
+    /// The steps until the next look at the limits: the larger the heap, the fewer.
+    pub fn interval(&self) -> u64 {
+        match self.bytes.get() {
+            bytes if bytes <= BYTES_PER_CHECK / CHECK_INTERVAL as usize => CHECK_INTERVAL,
+            bytes => (BYTES_PER_CHECK / bytes).max(1) as u64,
+        }
     }
 
     pub fn spend(&self, steps: u64) -> Result<()> {
@@ -126,7 +137,7 @@ impl Meter {
         } else if self.is_overdue() {
             Err(self.halt(Halt::RealTime))
         } else {
-            self.next_check.set(self.steps.get().saturating_add(CHECK_INTERVAL));
+            self.next_check.set(self.steps.get().saturating_add(self.interval()));
             Ok(())
         }
     }

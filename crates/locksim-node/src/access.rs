@@ -8,7 +8,7 @@ use crate::context::{Context, Origin};
 use crate::errors::{Result, WRONG_TYPE};
 use crate::keyspace::Entry;
 use crate::table::Flags;
-use crate::value::{Limits, Typed, Value};
+use crate::value::{Collection, Limits, Typed, Value};
 use crate::{Millis, Shard};
 
 impl Context<'_> {
@@ -16,6 +16,11 @@ impl Context<'_> {
     /// says so, because a renewal may be on its way, but hides it from its own clients.
     pub fn is_visible(&self, entry: &Entry) -> bool {
         self.origin == Origin::Master || entry.is_live(self.now)
+    }
+
+    /// The same for a member of a collection.
+    pub fn shows(&self, collection: &impl Collection, member: &[u8]) -> bool {
+        collection.deadline(member).is_none_or(|at| self.now < at || self.origin == Origin::Master)
     }
 
     /// Unlike the methods below, it leaves the key's idle time running.

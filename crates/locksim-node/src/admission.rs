@@ -2,6 +2,7 @@
 
 use locksim_resp::{Error, Reply};
 
+use crate::capacity::OUT_OF_MEMORY;
 use crate::context::Origin;
 use crate::errors::{NO_AUTH, protected, wrong_arity};
 use crate::routing::Access;
@@ -46,6 +47,10 @@ impl Node {
         let write_ban = self.write_ban(env);
         let writes = write_ban.is_some() && self.any_command(id, command, words, Self::will_write);
         let slot = self.route_request(env, id, command, words, writes)?;
+        self.was_full = self.is_full(env);
+        if self.was_full && self.any_command(id, command, words, Self::needs_memory) {
+            return Err(Refusal::Other(OUT_OF_MEMORY));
+        }
         if let Some(error) = write_ban.filter(|_| writes) {
             return Err(Refusal::Other(error));
         }
@@ -114,6 +119,10 @@ impl Node {
 
     fn will_write(&mut self, command: &Command, words: &[&[u8]]) -> bool {
         command.flags.contains(Flags::WRITE) || self.script_declares_writes(command, words)
+    }
+
+    fn needs_memory(&mut self, command: &Command, words: &[&[u8]]) -> bool {
+        command.flags.contains(Flags::DENYOOM) || self.script_needs_memory(command, words)
     }
 
     fn uses_keyspace(&mut self, command: &Command, words: &[&[u8]]) -> bool {

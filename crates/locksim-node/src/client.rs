@@ -88,9 +88,16 @@ pub(crate) struct Transaction {
     pub queue: Vec<(&'static Command, Argv)>,
     /// A command was refused while queueing, so `EXEC` will be too.
     pub spoiled: bool,
+    pub bytes: usize,
 }
 
 impl Transaction {
+    pub fn push(&mut self, command: &'static Command, argv: Argv) {
+        const COMMAND_OVERHEAD: usize = 48;
+        self.bytes += COMMAND_OVERHEAD + argv.size();
+        self.queue.push((command, argv));
+    }
+
     /// The traits that any of its commands has.
     pub fn flags(&self) -> Flags {
         self.queue.iter().map(|(command, _)| command.flags).collect()

@@ -24,6 +24,10 @@ impl<Name: Clone + Ord> Deadlines<Name> {
         self.by_name.get(name).copied()
     }
 
+    pub fn len(&self) -> usize {
+        self.by_name.len()
+    }
+
     pub fn insert(&mut self, name: Name, deadline: Millis) {
         self.remove(&name);
         self.by_name.insert(name.clone(), deadline);

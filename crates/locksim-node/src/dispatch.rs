@@ -64,7 +64,7 @@ impl Node {
         {
             // What will never run has no say in how `EXEC` is routed.
             if !transaction.spoiled && !client.watched_key_changed {
-                transaction.queue.push((request.command, request.argv));
+                transaction.push(request.command, request.argv);
             }
             return self.reply(env, id, Reply::status("QUEUED"));
         }

@@ -2,9 +2,7 @@ use std::fmt;
 
 use locksim_resp::{Error, Protocol, Reply};
 
-use crate::{
-    Change, ClientId, ClusterView, Keyspace, Millis, Mode, Offer, Parcel, Publication, Slot,
-};
+use crate::{Change, ClientId, ClusterView, Millis, Mode, Node, Offer, Parcel, Publication, Slot};
 
 /// A node's position in its deployment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,6 +57,8 @@ pub struct ReplicaStatus {
 pub struct Saves {
     /// When the latest one that succeeded began, or else when the deployment did.
     pub last_at: Millis,
+    /// The asking node's [`Node::changes`] at that time.
+    pub changes: u64,
     pub has_failed: bool,
     pub is_in_progress: bool,
 }
@@ -126,8 +126,8 @@ pub trait Environment {
     /// Carries a message to other nodes' subscribers over the cluster bus.
     fn broadcast(&mut self, publication: Publication);
 
-    /// Starts to save every master's data, of which `own` is this node's.
-    fn begin_save(&mut self, own: &Keyspace);
+    /// Starts to save every master's data, of which `own` holds this node's.
+    fn begin_save(&mut self, own: &Node);
     /// Waits for the save in progress, if there is one.
     fn finish_save(&mut self) -> Result<(), String>;
     fn saves(&self) -> Saves;

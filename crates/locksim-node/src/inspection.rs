@@ -55,6 +55,8 @@ impl Node {
         work: impl FnOnce(&mut Self),
     ) {
         let mut understudy = Self::new(self.mode, None, self.settings, self.started_at);
+        // Its few keys must be as far from the limit as all of this node's are.
+        understudy.settings.max_memory = if self.excess_bytes() > 0 { 1 } else { i64::MAX };
         let client = &self.clients[&id];
         understudy.connect(id, client.peer, client.connected_at);
         let (real, session) = (&client.session, &mut understudy.clients[&id].session);

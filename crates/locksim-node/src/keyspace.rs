@@ -10,6 +10,9 @@ use crate::{Key, Libraries, Millis, StableMap};
 /// database outside it.
 pub type Shard = u16;
 
+/// What a key takes besides its name and value: its entry, and its place in the indexes.
+pub(crate) const KEY_OVERHEAD: usize = 128;
+
 pub(crate) type Table = StableMap<Key, Entry>;
 
 #[derive(Clone, Debug)]
@@ -47,6 +50,11 @@ pub struct Keyspace {
     pub libraries: Libraries,
     /// When to look at each hash whose fields have deadlines: at the earliest one, or before it.
     field_deadlines: Deadlines<(Shard, Key)>,
+    /// The size of every key, and of every value but the lent one.
+    bytes: usize,
+    /// The positions of the table and entry that were last handed out to be changed. Whatever
+    /// moves an entry must first call [`Self::recall`].
+    lent: Option<(usize, usize)>,
 }
 
 impl Keyspace {
@@ -55,7 +63,26 @@ impl Keyspace {
     }
 
     pub(crate) fn get_mut(&mut self, shard: Shard, key: &[u8]) -> Option<&mut Entry> {
-        self.tables.get_mut(&shard)?.get_mut(key)
+        let (position, _, table) = self.tables.get_full(&shard)?;
+        let index = table.get_index_of(key)?;
+        Some(self.lend(position, index))
+    }
+
+    fn lend(&mut self, table: usize, index: usize) -> &mut Entry {
+        self.recall();
+        self.lent = Some((table, index));
+        let entry = &mut self.tables[table][index];
+        self.bytes -= entry.value.size();
+        entry
+    }
+
+    fn recall(&mut self) {
+        (self.bytes, self.lent) = (self.size(), None);
+    }
+
+    /// About the bytes that the keys and values occupy.
+    pub(crate) fn size(&self) -> usize {
+        self.bytes + self.lent.map_or(0, |(table, index)| self.tables[table][index].value.size())
     }
 
     pub(crate) fn get_or_insert_with(
@@ -64,12 +91,14 @@ impl Keyspace {
         key: &[u8],
         create: impl FnOnce() -> Value,
     ) -> &mut Entry {
-        let table = self.tables.entry(shard).or_default();
+        let table = self.tables.entry(shard);
+        let (position, table) = (table.index(), table.or_default());
         let index = table.get_index_of(key).unwrap_or_else(|| {
             let entry = Entry { value: create(), deadline: None, used_at: Cell::new(0) };
+            self.bytes += footprint(key, &entry);
             table.insert_full(key.into(), entry).0
         });
-        &mut table[index]
+        self.lend(position, index)
     }
 
     pub(crate) fn insert(
@@ -93,7 +122,9 @@ impl Keyspace {
     }
 
     pub(crate) fn remove(&mut self, shard: Shard, key: &[u8]) -> Option<Entry> {
+        self.recall();
         let (key, entry) = self.tables.get_mut(&shard)?.swap_remove_entry(key)?;
+        self.bytes -= footprint(&key, &entry);
         if self.field_deadlines.earliest().is_some() {
             self.field_deadlines.remove(&(shard, key.clone()));
         }
@@ -162,7 +193,10 @@ impl Keyspace {
     }
 
     pub(crate) fn clear(&mut self, doomed: impl Fn(Shard) -> bool) {
-        self.tables.retain(|&shard, _| !doomed(shard));
+        self.recall();
+        for (_, table) in self.tables.extract_if(.., |&shard, _| doomed(shard)) {
+            self.bytes -= table.into_iter().map(|(key, it)| footprint(&key, &it)).sum::<usize>();
+        }
         self.renumber(|shard| (!doomed(shard)).then_some(shard));
     }
 
@@ -193,6 +227,10 @@ impl Keyspace {
     pub fn key_count(&self) -> usize {
         self.tables.values().map(Table::len).sum()
     }
+}
+
+fn footprint(key: &[u8], entry: &Entry) -> usize {
+    KEY_OVERHEAD + key.len() + entry.value.size()
 }
 
 /// Keyspaces are equal when they hold the same keys, values, deadlines and libraries, in any order.

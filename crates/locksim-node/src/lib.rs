@@ -8,6 +8,7 @@ mod acl;
 mod admission;
 mod args;
 mod blocking;
+mod capacity;
 mod change;
 mod client;
 mod commands;

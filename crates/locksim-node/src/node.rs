@@ -62,6 +62,10 @@ pub struct Node {
     pub(crate) monitors: Vec<ClientId>,
     pub(crate) slow_log: SlowLog,
     pub(crate) stats: Stats,
+    /// Whether it was over `maxmemory` when the current request arrived.
+    pub(crate) was_full: bool,
+    /// How many times a key has changed.
+    pub changes: u64,
 }
 
 impl Node {
@@ -90,6 +94,8 @@ impl Node {
             monitors: Vec::new(),
             slow_log: SlowLog::default(),
             stats: Stats::default(),
+            was_full: false,
+            changes: 0,
         }
     }
 
@@ -188,6 +194,7 @@ impl Node {
 
     /// Tells the clients that watch or cache a key, or are blocked on it, that it changed.
     pub(crate) fn touch(&mut self, shard: Shard, key: &[u8]) {
+        self.changes += 1;
         for watcher in self.watchers.clients(shard, key) {
             self.clients[watcher].watched_key_changed = true;
         }
@@ -211,7 +218,9 @@ impl Node {
         });
         self.stir_shards(&doomed);
         self.tracker.invalidate_all();
+        let before = self.keyspace.key_count();
         self.keyspace.clear(doomed);
+        self.changes += (before - self.keyspace.key_count()) as u64;
     }
 
     pub(crate) fn stir_shards(&mut self, changed: impl Fn(Shard) -> bool) {

@@ -13,6 +13,9 @@ pub struct Settings {
     pub min_replicas_to_write: i64,
     /// In seconds.
     pub min_replicas_max_lag: i64,
+    /// In bytes. Zero stands for a default that Redis lacks.
+    pub max_memory: i64,
+    pub max_clients: i64,
     pub events: Events,
     pub limits: Limits,
     pub new_users_get_all_channels: bool,
@@ -36,6 +39,8 @@ impl Settings {
             replica_no_failover: false,
             min_replicas_to_write: 0,
             min_replicas_max_lag: 10,
+            max_memory: 0,
+            max_clients: 10_000,
             events: Events::default(),
             limits: Limits::DEFAULT,
             new_users_get_all_channels: false,

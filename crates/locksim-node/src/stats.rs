@@ -15,6 +15,7 @@ const TOO_MANY_CODES: &str = "ERRORSTATS_DISABLED";
 #[derive(Default)]
 pub(crate) struct Stats {
     pub connections: u64,
+    pub rejected_connections: u64,
     pub expired_keys: u64,
     pub hits: Cell<u64>,
     pub misses: Cell<u64>,

@@ -45,6 +45,27 @@ pub enum Reply {
 impl Reply {
     pub const OK: Self = Self::status("OK");
 
+    /// About what any reply occupies besides its bytes and its elements.
+    pub const OVERHEAD: usize = 64;
+
+    /// About the bytes that it occupies.
+    pub fn size(&self) -> usize {
+        let contents = match self {
+            Self::Status(text) => text.len(),
+            Self::Error(error) => error.as_bytes().len(),
+            Self::Bulk(text) | Self::BigNumber(text) | Self::Verbatim { text, .. } => text.len(),
+            Self::Decimal(text) => text.len(),
+            Self::Array(items) | Self::Set(items) | Self::Push(items) | Self::Frames(items) => {
+                items.iter().map(Self::size).sum()
+            }
+            Self::Map(pairs) | Self::Pairs(pairs) | Self::Keyed(pairs) => {
+                pairs.iter().map(|(first, second)| first.size() + second.size()).sum()
+            }
+            Self::Int(_) | Self::Null | Self::NullArray | Self::Double(_) | Self::Bool(_) => 0,
+        };
+        Self::OVERHEAD + contents
+    }
+
     pub const fn status(text: &'static str) -> Self {
         Self::Status(Cow::Borrowed(text.as_bytes()))
     }

@@ -42,6 +42,9 @@ pub enum ActionError {
     EndOfTime,
     #[error("{0} rules are armed, which is the limit; HEAL removes them")]
     TooManyRules(usize),
+    /// A fault in locksim itself. The action may have had part of its effect.
+    #[error("locksim internal error: {0}")]
+    Internal(String),
 }
 
 /// One event of the history, as `HISTORY` and the log show it.

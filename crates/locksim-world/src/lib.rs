@@ -6,9 +6,11 @@
 mod action;
 mod answer;
 mod awaiting;
+mod buffers;
 mod clock;
 mod configure;
 mod connection;
+mod containment;
 mod control;
 mod interference;
 mod observation;
@@ -24,6 +26,7 @@ pub use action::{
     SlotRef, Timing, Trigger, Words, choose, parse_span,
 };
 pub use answer::{ActionError, Answer, Entry};
+pub use buffers::{Buffered, Growth};
 pub use clock::ClockMode;
 pub use locksim_cluster::{
     Cluster, Delay, Layout, LayoutError, MAX_NODES, NodeStatus, Process, Role, Setup, Snapshot,
@@ -35,5 +38,5 @@ pub use locksim_locks::{
 };
 pub use locksim_node::{Address, ClientId, Millis, NodeId};
 pub use locksim_report::Timeline;
-pub use outbound::{MAX_UNSENT_BYTES, Signal};
+pub use outbound::Signal;
 pub use world::World;

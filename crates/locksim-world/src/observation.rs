@@ -26,7 +26,7 @@ impl World {
     pub(crate) fn drain_events(&mut self) {
         let mut has_news = false;
         while let Some(event) = self.cluster.next_event() {
-            self.observer.observe(&event, &self.cluster);
+            _ = self.contain("observed locks", |it| it.observer.observe(&event, &it.cluster));
             if event.kind.is_notable() {
                 self.outbox.log.push(event.clone());
             }

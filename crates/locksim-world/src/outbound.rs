@@ -7,8 +7,6 @@ use locksim_resp::{Protocol, Reply};
 use crate::World;
 use crate::connection::Hearing;
 
-/// The most that is kept for a client which does not read. It fits the largest string.
-pub const MAX_UNSENT_BYTES: usize = 1024 * 1024 * 1024;
 /// A buffer that one large reply grew past this is given back.
 const KEPT_BUFFER_BYTES: usize = 64 * 1024;
 
@@ -87,10 +85,9 @@ impl World {
             Hearing::Delayed { bytes, .. } => bytes,
             Hearing::Deaf => return connection.has_lost_bytes = true,
         };
+        let before = buffer.len();
         frame.encode(protocol, buffer);
-        if buffer.len() > MAX_UNSENT_BYTES {
-            *buffer = Vec::new();
-            self.close(id);
-        }
+        let added = buffer.len() - before;
+        self.buffers_grew(added);
     }
 }

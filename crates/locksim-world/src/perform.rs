@@ -8,6 +8,10 @@ use crate::{Action, ActionError, Answer, Fact, NodeRef, World};
 impl World {
     /// The caller settles afterwards.
     pub(crate) fn perform(&mut self, action: Action) -> Result<Answer, ActionError> {
+        self.contain("performed an action", |world| world.answer_or_change(action))?
+    }
+
+    fn answer_or_change(&mut self, action: Action) -> Result<Answer, ActionError> {
         Ok(match action {
             Action::Now => Answer::Time(self.now()),
             Action::Nodes => Answer::Nodes(self.cluster.status()),

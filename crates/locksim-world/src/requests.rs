@@ -1,13 +1,12 @@
 //! From a connection's bytes to its node.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use locksim_cluster::{EventKind, Process};
 use locksim_node::ClientId;
 use locksim_resp::{Argv, Error, Protocol};
 
+use crate::World;
+use crate::answer::as_reply;
 use crate::connection::Hearing;
-use crate::{FindingKind, World};
 
 /// A web page can make a browser post commands to a local port, but not without these lines first.
 fn is_http(argv: &Argv) -> bool {
@@ -65,16 +64,10 @@ impl World {
 
     pub(crate) fn execute(&mut self, id: ClientId, argv: Argv) {
         let node = self.connections[&id].node;
-        let run = AssertUnwindSafe(|| self.cluster.execute(node, id, argv));
-        if let Err(panic) = catch_unwind(run) {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let run = |world: &mut Self| world.cluster.execute(node, id, argv);
+        if let Err(error) = self.contain("ran a command", run) {
             self.drain_cluster();
-            let message =
-                format!("locksim failed while it ran a command: {cause}. Please report this.");
-            self.report_now(FindingKind::InternalError, message);
-            let error = Error::from(format!("ERR locksim internal error: {cause}"));
-            self.send_frame(id, Protocol::Resp2, &error.into());
+            self.send_frame(id, Protocol::Resp2, &as_reply(Err(error)));
         }
     }
 

@@ -6,16 +6,17 @@ use std::net::SocketAddr;
 use locksim_cluster::{Cluster, EventKind, History, Output, Process, Setup};
 use locksim_locks::Observer;
 use locksim_node::{ClientId, Millis, NodeId, StableMap};
+use locksim_resp::{Protocol, Reply};
 
 use crate::awaiting::{Asker, Awaited};
 use crate::clock::{Alarm, Clock};
 use crate::connection::Connection;
 use crate::outbound::Outbox;
 use crate::rules::Rules;
-use crate::{Action, ActionError, Answer, ClientRef, ClockMode};
+use crate::{Action, ActionError, Answer, ClientRef, ClockMode, Growth};
 
-/// Redis's `client-query-buffer-limit`.
-const MAX_BACKLOG_BYTES: usize = 1024 * 1024 * 1024;
+/// A panic that comes back at every try must not keep the world from its other clients.
+const MAX_PANICS_IN_A_ROW: usize = 100;
 
 pub struct World {
     pub(crate) cluster: Cluster,
@@ -30,6 +31,7 @@ pub struct World {
     /// The same for the control port, whose requests run only when all else has settled.
     pub(crate) ready_control: VecDeque<ClientId>,
     pub(crate) outbox: Outbox,
+    pub(crate) growth: Growth,
     pub(crate) rules: Rules,
     /// Clients whose new connections are swallowed too.
     pub(crate) blackholes: Vec<ClientRef>,
@@ -51,6 +53,7 @@ impl World {
             ready: VecDeque::new(),
             ready_control: VecDeque::new(),
             outbox: Outbox::default(),
+            growth: Growth::default(),
             rules: Rules::default(),
             blackholes: Vec::new(),
             next_save: None,
@@ -67,12 +70,19 @@ impl World {
     }
 
     /// Opens a connection to a node or to the control port; `None` if the node is dead.
+    /// One too many is told so and closed.
     pub fn connect(&mut self, node: NodeId, peer: SocketAddr) -> Option<ClientId> {
         if self.cluster.process(node) == Process::Dead {
             return None;
         }
         self.last_client += 1;
         let client = ClientId(self.last_client);
+        if let Some(error) = self.cluster.with_node(node, |node, _| node.turn_away()) {
+            let mut farewell = Vec::new();
+            Reply::from(error).encode(Protocol::Resp2, &mut farewell);
+            self.outbox.closed.push((client, farewell));
+            return Some(client);
+        }
         self.cluster.connect(node, client, peer);
         self.connections.insert(client, Connection::new(node));
         self.record_traffic(node, EventKind::Connected { node, client });
@@ -88,9 +98,7 @@ impl World {
             return;
         }
         connection.reader.feed(bytes);
-        if connection.reader.backlog() > MAX_BACKLOG_BYTES {
-            self.close(id);
-        }
+        self.buffers_grew(bytes.len());
         self.wake(id);
         self.settle();
         self.serve_control();
@@ -152,6 +160,14 @@ impl World {
 
     /// Runs requests and timers until time has reached its horizon and nothing is left to do.
     pub(crate) fn settle(&mut self) {
+        for _ in 0..MAX_PANICS_IN_A_ROW {
+            if self.contain("ran a timer or a rule", Self::run_to_horizon).is_ok() {
+                return;
+            }
+        }
+    }
+
+    fn run_to_horizon(&mut self) {
         loop {
             self.drain_cluster();
             if let Some(id) = self.ready.pop_front() {

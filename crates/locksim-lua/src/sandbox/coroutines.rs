@@ -16,7 +16,7 @@ pub fn install(lua: &mut Lua, globals: Slot) -> Result<()> {
 
 fn resume(lua: &mut Lua) -> Result<Return> {
     if lua.argument(1) == Value::Thread {
-        lua.reserve_on_thread(1, lua.argument_count());
+        lua.prepare_thread(1, lua.argument_count());
     }
     Ok(Return::Delegate)
 }

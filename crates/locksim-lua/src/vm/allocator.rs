@@ -4,7 +4,10 @@ use std::alloc::{self, Layout};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::Shared;
+use mlua_sys as ffi;
+
+use super::{Shared, native};
+use crate::meter::CHECK_INTERVAL;
 
 const ALIGNMENT: usize = 8;
 
@@ -27,6 +30,9 @@ pub unsafe extern "C" fn reallocate(
     }
     let Ok(layout) = Layout::from_size_align(new, ALIGNMENT) else { return null_mut() };
     shared.meter.record_resize(old, new);
+    if new > old && shared.meter.interval() < CHECK_INTERVAL {
+        hasten_hook(shared);
+    }
     // SAFETY: Lua passes a block with the size that it last asked for, or null with 0.
     let moved = unsafe {
         let old_layout = Layout::from_size_align_unchecked(old, ALIGNMENT);
@@ -44,4 +50,18 @@ pub unsafe extern "C" fn reallocate(
         alloc::handle_alloc_error(layout);
     }
     moved.cast()
+}
+
+/// The heap has grown, and the very next instructions may be slow for it.
+#[cold]
+fn hasten_hook(shared: &Shared) {
+    let (Some(main), interval) = (shared.main.get(), shared.meter.interval() as i32) else {
+        return;
+    };
+    // SAFETY: a state that is closing grows no block, and a hook may be set at any moment.
+    unsafe {
+        if interval < ffi::lua_gethookcount(main.as_ptr()) {
+            native::count_instructions(main.as_ptr(), interval);
+        }
+    }
 }

@@ -112,9 +112,15 @@ impl Lua<'_> {
     }
 
     /// Makes room on a coroutine's stack. Lua ends the process if that fails during a resume.
-    pub fn reserve_on_thread(&self, thread: Slot, count: Slot) {
+    /// It also has each of its instructions counted, since the allocator can hasten only the main
+    /// thread's hook.
+    pub fn prepare_thread(&self, thread: Slot, count: Slot) {
         if self.get(thread) == Value::Thread {
-            unsafe { ffi::lua_checkstack(ffi::lua_tothread(self.state, thread), count) };
+            unsafe {
+                let thread = ffi::lua_tothread(self.state, thread);
+                ffi::lua_checkstack(thread, count);
+                native::count_instructions(thread, 1);
+            }
         }
     }
 

@@ -26,7 +26,7 @@ pub use pairs::Pairs;
 pub use stack::{Lua, REGISTRY};
 
 use crate::Host;
-use crate::meter::{CHECK_INTERVAL, Limits, Meter};
+use crate::meter::{Limits, Meter};
 use crate::run::Run;
 
 /// What callbacks from C can reach, through the allocator's user data.
@@ -34,6 +34,8 @@ use crate::run::Run;
 struct Shared {
     meter: Meter,
     run: Run,
+    /// The main thread, once there is one.
+    main: Cell<Option<NonNull<ffi::lua_State>>>,
     /// Whether Lua's own code has control, so that an allocation may fail.
     may_raise: Cell<bool>,
     host: Cell<Option<NonNull<dyn Host>>>,
@@ -66,6 +68,7 @@ impl Vm {
         // SAFETY: `shared` outlives the state, which `drop` closes first.
         let state = unsafe { ffi::lua_newstate(allocator::reallocate, user_data) };
         assert!(!state.is_null(), "out of memory");
+        shared.main.set(NonNull::new(state));
         Self { state, shared }
     }
 
@@ -81,7 +84,7 @@ impl Vm {
         // SAFETY: `&mut self` shows that nothing else is using the state.
         let mut lua = unsafe {
             ffi::lua_settop(self.state, 0);
-            native::count_instructions(self.state, CHECK_INTERVAL as i32);
+            native::count_instructions(self.state, self.shared.meter.interval() as i32);
             Lua::new(self.state, &self.shared, false)
         };
         let outcome = work(&mut lua);

@@ -8,7 +8,7 @@ use mlua_sys::{self as ffi, lua_State};
 use super::allocator::REFUSABLE_BYTES;
 use super::{Lua, Shared};
 use crate::fault::{Fault, Result};
-use crate::meter::{CHECK_INTERVAL, Halt};
+use crate::meter::Halt;
 use crate::value::{Slot, Value};
 
 /// A library function.
@@ -134,8 +134,8 @@ pub(super) unsafe fn count_instructions(state: *mut lua_State, interval: c_int) 
 unsafe extern "C-unwind" fn charge_instructions(state: *mut lua_State, _: *mut ffi::lua_Debug) {
     // SAFETY: Lua passes a live state, and a hook may raise.
     unsafe {
-        let exhausted = Shared::of(state).meter.spend(CHECK_INTERVAL).is_err();
-        if exhausted {
+        let steps = ffi::lua_gethookcount(state) as u64;
+        if Shared::of(state).meter.spend(steps).is_err() {
             halt(state);
         }
     }

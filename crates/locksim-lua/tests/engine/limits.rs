@@ -133,6 +133,20 @@ fn slow_steps_stop_in_real_time() {
     assert_all_fail(limits, "20ms of real time", &[compare, &quadratic_to_parse]);
 }
 
+/// Without an early look at the clock, each would reach its `return`.
+#[test]
+fn a_few_very_slow_steps_stop_in_real_time() {
+    let limits = Limits { real_time: Duration::from_millis(500), ..Limits::default() };
+    let strings = "local a = ('\\0'):rep(2^10):rep(2^16) local b = a .. 'b'";
+    let compare = "for i = 1, 40 do if a > b then break end end return 'survived'";
+    let in_coroutine = format!("return coroutine.wrap(function() {strings} {compare} end)()");
+    assert_all_fail(
+        limits,
+        "500ms of real time",
+        &[&format!("{strings} {compare}"), &in_coroutine],
+    );
+}
+
 #[test]
 fn extreme_ranges_are_refused() {
     let unpacks =

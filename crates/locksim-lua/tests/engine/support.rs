@@ -20,8 +20,8 @@ impl Host for Echo {
 
     fn set_replication(&mut self, _: bool) {}
 
-    fn check_command(&mut self, _: &[&[u8]]) -> Result<(), Error> {
-        Ok(())
+    fn check_command(&mut self, _: &[&[u8]]) -> Result<bool, Error> {
+        Ok(true)
     }
 }
 

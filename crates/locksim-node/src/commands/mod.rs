@@ -1,6 +1,7 @@
 //! Handlers, a file per family. Each family lists its rows of the command table.
 
 mod acl;
+mod budget;
 mod client;
 mod cluster;
 mod config;

@@ -13,7 +13,7 @@ pub(super) fn commands() -> Vec<Command> {
 }
 
 fn save(cx: &mut Context, _: Args) -> Result<Reply> {
-    cx.env.begin_save(&cx.node.keyspace);
+    cx.env.begin_save(cx.node);
     cx.env.finish_save().map_err(|cause| Error::from(format!("ERR {cause}")))?;
     Ok(Reply::OK)
 }
@@ -24,7 +24,7 @@ fn save_in_background(cx: &mut Context, args: Args) -> Result<Reply> {
         [option] if option.eq_ignore_ascii_case(b"schedule") => {}
         _ => return Err(SYNTAX),
     }
-    cx.env.begin_save(&cx.node.keyspace);
+    cx.env.begin_save(cx.node);
     Ok(Reply::status("Background saving started"))
 }
 

@@ -1,5 +1,7 @@
+use super::budget::Budget;
 use super::prelude::*;
 use crate::Key;
+use crate::capacity::OUT_OF_MEMORY;
 use crate::client::Transaction;
 use crate::context::Origin;
 
@@ -37,8 +39,11 @@ fn exec(cx: &mut Context, _: Args) -> Result<Reply> {
         return Ok(Reply::NullArray);
     }
     cx.bound_to_slot = cx.in_cluster() && !transaction.keys().is_empty();
-    let queue = transaction.queue.iter();
-    let replies = queue.map(|(command, argv)| run_queued(cx, command, &argv.words())).collect();
+    let (mut replies, mut budget) = (Vec::new(), Budget::new());
+    for (command, argv) in &transaction.queue {
+        let reply = run_queued(cx, command, &argv.words());
+        replies.push(budget.spend_on(&reply).map_or_else(Reply::from, |()| reply));
+    }
     if !cx.in_cluster() {
         cx.client_mut().session.database = cx.shard;
     }
@@ -46,6 +51,9 @@ fn exec(cx: &mut Context, _: Args) -> Result<Reply> {
 }
 
 fn run_queued(cx: &mut Context, command: &'static Command, words: &[&[u8]]) -> Reply {
+    if cx.node.would_overdraw(command) {
+        return OUT_OF_MEMORY.into();
+    }
     match cx.node.authorize(cx.env, cx.client_id, command, words, Origin::Transaction) {
         Ok(()) => cx.invoke_nested(command, words, true),
         Err(error) => {

@@ -18,6 +18,8 @@ pub(crate) enum Hash {
 pub(crate) struct Table {
     fields: StableMap<Box<[u8]>, Box<[u8]>>,
     deadlines: Deadlines<Key>,
+    /// Of the fields and their values.
+    bytes: usize,
     /// While Redis would pack it, fields with deadlines come first, earliest first.
     outgrew_compact: bool,
 }
@@ -29,6 +31,18 @@ impl Default for Hash {
 }
 
 impl Hash {
+    pub fn size(&self) -> usize {
+        const FIELD_OVERHEAD: usize = 64;
+        const DEADLINE_OVERHEAD: usize = 96;
+        match self {
+            Self::Packed(bytes) => bytes.len(),
+            Self::Table(table) => {
+                let Table { fields, deadlines, bytes, .. } = &**table;
+                bytes + fields.len() * FIELD_OVERHEAD + deadlines.len() * DEADLINE_OVERHEAD
+            }
+        }
+    }
+
     pub fn get(&self, field: &[u8]) -> Option<&[u8]> {
         match self {
             Self::Packed(bytes) => unpack(bytes).find(|pair| pair.0 == field).map(|pair| pair.1),
@@ -51,9 +65,11 @@ impl Hash {
             return is_new;
         }
         let table = self.unpacked();
-        let is_new = table.fields.insert(field.into(), value.into()).is_none();
+        let old = table.fields.insert(field.into(), value.into());
+        table.bytes += field.len() + value.len();
+        table.bytes -= old.as_ref().map_or(0, |old| field.len() + old.len());
         table.outgrew_compact |= !packing.holds(table.fields.len(), longest);
-        is_new
+        old.is_none()
     }
 
     fn unpacked(&mut self) -> &mut Table {
@@ -61,7 +77,8 @@ impl Hash {
             Self::Table(table) => table,
             Self::Packed(bytes) => {
                 let fields = unpack(bytes).map(|pair| (pair.0.into(), pair.1.into())).collect();
-                *self = Self::Table(Box::new(Table { fields, ..Table::default() }));
+                let bytes = unpack(bytes).map(|pair| pair.0.len() + pair.1.len()).sum();
+                *self = Self::Table(Box::new(Table { fields, bytes, ..Table::default() }));
                 self.unpacked()
             }
         }
@@ -77,21 +94,18 @@ impl Hash {
             }
             Self::Table(table) => {
                 table.deadlines.remove(field);
-                if table.outgrew_compact {
-                    table.fields.swap_remove(field).is_some()
+                let old = if table.outgrew_compact {
+                    table.fields.swap_remove(field)
                 } else {
-                    table.fields.shift_remove(field).is_some()
-                }
+                    table.fields.shift_remove(field)
+                };
+                old.inspect(|value| table.bytes -= field.len() + value.len()).is_some()
             }
         }
     }
 
     pub fn deadlines(&self) -> Option<&Deadlines<Key>> {
         if let Self::Table(table) = self { Some(&table.deadlines) } else { None }
-    }
-
-    pub fn deadline(&self, field: &[u8]) -> Option<Millis> {
-        self.deadlines()?.get(field)
     }
 
     /// For a field that exists. Tell the keyspace afterwards, or it will not expire.
@@ -150,6 +164,10 @@ impl Collection for Hash {
 
     fn is_compact(&self) -> bool {
         !matches!(self, Self::Table(table) if table.outgrew_compact)
+    }
+
+    fn deadline(&self, field: &[u8]) -> Option<Millis> {
+        self.deadlines()?.get(field)
     }
 
     fn slice(&self, positions: Range<usize>) -> impl Iterator<Item = (&[u8], &[u8])> {

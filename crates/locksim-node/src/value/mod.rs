@@ -2,6 +2,7 @@
 
 mod hash;
 mod limits;
+mod list;
 mod ranked;
 mod serial;
 mod set;
@@ -10,19 +11,17 @@ pub(crate) mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(crate) use hash::Hash;
 pub(crate) use limits::{Limits, Packing};
+pub(crate) use list::List;
 use serde::{Deserialize, Serialize};
 pub(crate) use set::Set;
 pub(crate) use sorted_set::SortedSet;
 use stream::Stream;
 
 use crate::Millis;
-
-pub(crate) type List = VecDeque<Box<[u8]>>;
 
 /// One of the types in [`Value`].
 pub(crate) trait Typed: Default {
@@ -52,12 +51,28 @@ pub(crate) trait Collection: Typed {
 
     fn slice(&self, positions: Range<usize>) -> impl Iterator<Item = (&[u8], Self::Detail<'_>)>;
 
+    fn deadline(&self, _member: &[u8]) -> Option<Millis> {
+        None
+    }
+
     fn entries(&self) -> impl Iterator<Item = (&[u8], Self::Detail<'_>)> {
         self.slice(0..self.len())
     }
 }
 
 impl Value {
+    /// About the bytes that it occupies. It takes constant time, and is the same on any machine.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::String(bytes) => bytes.len(),
+            Self::Hash(hash) => hash.size(),
+            Self::List(list) => list.size(),
+            Self::Set(set) => set.size(),
+            Self::SortedSet(set) => set.size(),
+            Self::Stream(stream) => stream.size(),
+        }
+    }
+
     /// An emptied collection, whose key must go.
     pub fn is_drained(&self) -> bool {
         match self {

@@ -18,6 +18,7 @@ enum Order {
 pub(crate) struct Set {
     members: StableSet<Box<[u8]>>,
     order: Order,
+    bytes: usize,
 }
 
 impl Set {
@@ -41,6 +42,11 @@ impl Set {
         self
     }
 
+    pub fn size(&self) -> usize {
+        const MEMBER_OVERHEAD: usize = 48;
+        self.bytes + self.len() * MEMBER_OVERHEAD
+    }
+
     pub fn is_numeric(&self) -> bool {
         self.order == Order::Numeric
     }
@@ -58,6 +64,7 @@ impl Set {
         if self.contains(member) {
             return false;
         }
+        self.bytes += member.len();
         let (len, number) = (self.len(), parse_int(member));
         self.order = match self.order {
             Order::Numeric if number.is_some() && (len as i64) < limits.set_integers => {
@@ -77,11 +84,13 @@ impl Set {
 
     /// Tells whether the member was there.
     pub fn remove(&mut self, member: &[u8]) -> bool {
-        if self.is_compact() {
+        let found = if self.is_compact() {
             self.members.shift_remove(member)
         } else {
             self.members.swap_remove(member)
-        }
+        };
+        self.bytes -= if found { member.len() } else { 0 };
+        found
     }
 }
 

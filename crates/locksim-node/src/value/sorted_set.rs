@@ -12,6 +12,7 @@ pub(crate) struct SortedSet {
     scores: StableMap<Key, f64>,
     order: Ranked<(f64, Key)>,
     outgrew_compact: bool,
+    bytes: usize,
 }
 
 impl SortedSet {
@@ -19,6 +20,11 @@ impl SortedSet {
         let mut set = Self::default();
         entries.into_iter().for_each(|(member, score)| set.insert(member, score, packing));
         set
+    }
+
+    pub fn size(&self) -> usize {
+        const MEMBER_OVERHEAD: usize = 96;
+        self.bytes + self.len() * MEMBER_OVERHEAD
     }
 
     pub fn score(&self, member: &[u8]) -> Option<f64> {
@@ -45,7 +51,10 @@ impl SortedSet {
     pub fn insert(&mut self, member: &[u8], score: f64, packing: Packing) {
         let name = match self.rank(member) {
             Some(rank) => self.order.remove(rank).1,
-            None => member.into(),
+            None => {
+                self.bytes += member.len();
+                member.into()
+            }
         };
         self.outgrew_compact |= !packing.holds(self.order.len() + 1, member.len());
         // Redis packs a whole score as an integer, which has no negative zero.
@@ -58,12 +67,14 @@ impl SortedSet {
     pub fn remove(&mut self, member: &[u8]) -> bool {
         let Some(score) = self.scores.swap_remove(member) else { return false };
         self.order.remove(self.place(score, member));
+        self.bytes -= member.len();
         true
     }
 
     pub fn remove_rank(&mut self, rank: usize) -> (Key, f64) {
         let (score, member) = self.order.remove(rank);
         self.scores.swap_remove(&member);
+        self.bytes -= member.len();
         (member, score)
     }
 }

@@ -65,12 +65,13 @@ impl EventLoop {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 polled => polled.expect("polling a valid set of sockets succeeds"),
             }
-            self.world.tick(millis(self.started.elapsed()));
+            let real = millis(self.started.elapsed());
+            _ = self.world.contain("ran a timer", |world| world.tick(real));
             let has_jobs = self.serve(&events);
             for job in has_jobs.then(|| jobs.try_iter().collect::<Vec<_>>()).into_iter().flatten() {
                 let Some(job) = job else {
                     // A failure goes to the log.
-                    _ = self.world.save();
+                    _ = self.world.contain("saved its data", World::save);
                     return self.flush();
                 };
                 let finish = job(&mut self.world);
@@ -135,7 +136,7 @@ impl EventLoop {
             let watched = self.poll.registry().register(&mut stream, token, interest);
             match watched.and_then(|()| stream.set_nodelay(true)) {
                 Ok(()) => self.peers.add(id, stream, node.0 + 1 == self.ports.len()),
-                Err(_) => self.world.disconnect(id),
+                Err(_) => self.disconnect(id),
             }
             self.readable.push((id, false));
         }
@@ -144,12 +145,13 @@ impl EventLoop {
     fn read(&mut self, (id, has_ended): Readable) {
         match self.peers.read(id, &mut self.buffer) {
             Ok(0) => {
-                self.world.disconnect(id);
+                self.disconnect(id);
                 self.flush();
                 self.peers.close(id);
             }
             Ok(count) => {
-                self.world.receive(id, &self.buffer[..count]);
+                let bytes = &self.buffer[..count];
+                _ = self.world.contain("read a request", |world| world.receive(id, bytes));
                 self.flush();
                 // On Unix a short read has emptied the socket, which saves a system call.
                 if count == READ_BYTES || has_ended || cfg!(not(unix)) {
@@ -191,8 +193,13 @@ impl EventLoop {
                     }
                 }
             });
+            self.peers.shed(&self.world);
             let Some(id) = self.peers.broken.pop() else { return };
-            self.world.disconnect(id);
+            self.disconnect(id);
         }
+    }
+
+    fn disconnect(&mut self, id: ClientId) {
+        _ = self.world.contain("closed a connection", |world| world.disconnect(id));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
 
-use locksim_world::{ClientId, MAX_UNSENT_BYTES};
+use locksim_world::ClientId;
 
 #[derive(Default)]
 pub(crate) struct Mailbox {
@@ -24,12 +24,16 @@ impl Mailboxes {
     /// `None` closes the connection.
     pub fn deliver(&self, id: ClientId, bytes: Option<&[u8]>) {
         if let Some(mailbox) = self.lock().get_mut(&id).filter(|mailbox| !mailbox.is_closed) {
-            match bytes.filter(|bytes| mailbox.bytes.len() + bytes.len() <= MAX_UNSENT_BYTES) {
-                Some(bytes) => mailbox.bytes.extend(bytes),
-                None => mailbox.is_closed = true,
-            }
+            mailbox.bytes.extend(bytes.unwrap_or_default());
+            mailbox.is_closed = bytes.is_none();
             mailbox.reader.take().into_iter().for_each(Waker::wake);
         }
+    }
+
+    /// Closes a connection, and drops what it has not read.
+    pub fn abort(&self, id: ClientId) {
+        self.lock().entry(id).and_modify(|mailbox| mailbox.bytes = VecDeque::new());
+        self.deliver(id, None);
     }
 
     pub fn close_all(&self) {

@@ -55,10 +55,12 @@ impl Shell {
     pub fn run<T: Send + 'static>(&self, job: impl FnOnce(&mut World) -> T + Send + 'static) -> T {
         let (sender, receiver) = mpsc::sync_channel(1);
         self.send(Some(Box::new(move |world| {
-            let result = job(world);
+            let result = world.contain("answered a call", job);
             Box::new(move || _ = sender.send(result))
         })));
-        receiver.recv().expect("the locksim thread has failed; its panic is printed above")
+        let result =
+            receiver.recv().expect("the locksim thread has failed; its panic is printed above");
+        result.unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// If the thread has ended, the job is dropped, which its sender notices.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::Shutdown;
 
-use locksim_world::{ClientId, MAX_UNSENT_BYTES};
+use locksim_world::{Buffered, ClientId, Growth, World};
 use mio::net::TcpStream;
 use rustc_hash::FxHashMap;
 
@@ -20,13 +20,19 @@ struct Peer {
 pub(super) struct Peers {
     mailboxes: Mailboxes,
     peers: FxHashMap<ClientId, Peer>,
+    growth: Growth,
     /// Connections that failed here, which the world has yet to hear of.
     pub broken: Vec<ClientId>,
 }
 
 impl Peers {
     pub fn new(mailboxes: Mailboxes) -> Self {
-        Self { mailboxes, peers: FxHashMap::default(), broken: Vec::new() }
+        Self {
+            mailboxes,
+            peers: FxHashMap::default(),
+            growth: Growth::default(),
+            broken: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, id: ClientId, stream: TcpStream, is_control: bool) {
@@ -44,14 +50,27 @@ impl Peers {
 
     pub fn send(&mut self, id: ClientId, bytes: &[u8]) {
         let Some(peer) = self.peers.get_mut(&id) else {
+            self.growth.add(bytes.len());
             return self.mailboxes.deliver(id, Some(bytes));
         };
         let written = if peer.unsent.is_empty() { write(&mut peer.stream, bytes) } else { Ok(0) };
         match written {
-            Ok(written) if peer.unsent.len() + bytes.len() - written <= MAX_UNSENT_BYTES => {
+            Ok(written) => {
                 peer.unsent.extend(&bytes[written..]);
+                self.growth.add(bytes.len() - written);
             }
-            _ => self.fail(id),
+            Err(_) => self.fail(id),
+        }
+    }
+
+    /// Drops the readers that have fallen too far behind.
+    pub fn shed(&mut self, world: &World) {
+        if self.growth.calls_for_audit() {
+            let unread = |client, output| Buffered { client, input: 0, output };
+            let sockets = self.peers.iter().map(|(&id, peer)| unread(id, peer.unsent.len()));
+            let mut all: Vec<_> = sockets.filter(|it| it.output > 0).collect();
+            all.extend(self.mailboxes.lock().iter().map(|(&id, it)| unread(id, it.bytes.len())));
+            world.overflowing(all).into_iter().for_each(|id| self.fail(id));
         }
     }
 
@@ -79,6 +98,7 @@ impl Peers {
 
     pub fn fail(&mut self, id: ClientId) {
         self.peers.remove(&id);
+        self.mailboxes.abort(id);
         self.broken.push(id);
     }
 }

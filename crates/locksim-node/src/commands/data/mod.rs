@@ -1,7 +1,6 @@
 //! The commands that work on keys.
 
 mod bitmaps;
-mod budget;
 mod databases;
 mod expiry;
 mod float;

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use super::budget::Budget;
 use super::prelude::*;
 use crate::StableSet;
+use crate::commands::budget::Budget;
 
 /// `HRANDFIELD`, `SRANDMEMBER` and `ZRANDMEMBER`. `option` asks for the details that `show` gives.
 pub(super) fn random_members<T: Collection>(

@@ -81,7 +81,8 @@ pub(super) fn scan_collection<T: Collection>(
     let end = collection.len().min(cursor);
     let start = end.saturating_sub(count);
     let mut found = Vec::new();
-    for (name, detail) in collection.slice(start..end).filter(|(name, _)| options.wants(name)) {
+    let is_wanted = |name| options.wants(name) && cx.shows(collection, name);
+    for (name, detail) in collection.slice(start..end).filter(|&(name, _)| is_wanted(name)) {
         found.push(Reply::bulk(name));
         found.extend(options.with_details.then(|| show(detail)).flatten());
     }

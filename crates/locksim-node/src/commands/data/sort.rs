@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::budget::{affordable, bulks_or_nulls};
 use super::float::parse_double;
 use super::prelude::*;
+use crate::commands::budget::{affordable, bulks_or_nulls};
 use crate::context::Origin;
 use crate::errors::WRONG_TYPE;
 use crate::key_slot;

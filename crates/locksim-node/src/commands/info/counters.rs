@@ -15,7 +15,7 @@ pub(super) fn stats(cx: &Context, report: &mut Report) {
     report
         .field("total_connections_received", stats.connections)
         .field("total_commands_processed", stats.commands())
-        .field("rejected_connections", 0)
+        .field("rejected_connections", stats.rejected_connections)
         .field("expired_keys", stats.expired_keys)
         .field("evicted_keys", 0)
         .field("keyspace_hits", stats.hits.get())

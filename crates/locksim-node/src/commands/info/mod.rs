@@ -83,6 +83,7 @@ fn clients(cx: &Context, report: &mut Report) {
     let clients = || cx.node.clients.values();
     report
         .field("connected_clients", clients().count())
+        .field("maxclients", cx.node.settings.max_clients)
         .field("blocked_clients", cx.node.blocked_clients().len())
         .field("tracking_clients", cx.node.tracker.clients.len())
         .field("pubsub_clients", clients().filter(|client| client.is_subscriber()).count())
@@ -101,7 +102,7 @@ fn memory(cx: &Context, report: &mut Report) {
         .field("number_of_cached_scripts", scripts)
         .field("number_of_functions", cx.node.function_count())
         .field("number_of_libraries", cx.node.keyspace.libraries.len())
-        .field("maxmemory", 0)
+        .field("maxmemory", cx.node.settings.max_memory)
         .field("maxmemory_policy", "noeviction")
         .field("lazyfree_pending_objects", 0);
 }
@@ -121,6 +122,7 @@ fn persistence(cx: &Context, report: &mut Report) {
     report
         .field("loading", 0)
         .field("async_loading", 0)
+        .field("rdb_changes_since_last_save", cx.node.changes.saturating_sub(saves.changes))
         .field("rdb_bgsave_in_progress", u8::from(saves.is_in_progress));
     report.field("rdb_last_save_time", saves.last_at / 1000);
     report.field("rdb_last_bgsave_status", if saves.has_failed { "err" } else { "ok" });

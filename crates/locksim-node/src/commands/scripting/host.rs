@@ -2,6 +2,7 @@
 
 use locksim_lua::{Host, ScriptFlags};
 
+use crate::capacity::OUT_OF_MEMORY;
 use crate::commands::prelude::*;
 use crate::context::Origin;
 use crate::routing::{Access, Misroute};
@@ -11,6 +12,8 @@ pub(super) struct ScriptHost<'a, 'node> {
     cx: &'a mut Context<'node>,
     read_only: bool,
     replicating: bool,
+    /// A script without flags is refused memory only until its first write.
+    is_short_of_memory: bool,
     /// Scripts without a `#!lua` line may use any slot of this node.
     may_cross_slots: bool,
     slot: Option<Slot>,
@@ -30,6 +33,7 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
         Self {
             read_only,
             replicating: true,
+            is_short_of_memory: cx.node.was_full && flags.is_none(),
             may_cross_slots: flags
                 .is_none_or(|flags| flags.contains(ScriptFlags::ALLOW_CROSS_SLOT_KEYS)),
             slot: (first_key.is_some() || cx.bound_to_slot).then_some(cx.shard),
@@ -59,9 +63,15 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
         {
             return Err(error);
         }
+        if self.is_short_of_memory && command.flags.contains(F::DENYOOM)
+            || self.cx.node.would_overdraw(command)
+        {
+            return Err(OUT_OF_MEMORY);
+        }
         if self.cx.in_cluster() {
             self.enter_slot(command, words)?;
         }
+        self.is_short_of_memory &= !command.flags.contains(F::WRITE);
         Ok(command)
     }
 

@@ -25,6 +25,12 @@ impl Node {
         flags.is_some_and(|flags| !flags.contains(ScriptFlags::NO_WRITES))
     }
 
+    /// Whether a request runs Lua that has flags, and none that lets it run on a full node.
+    pub(crate) fn script_needs_memory(&mut self, command: &Command, words: &[&[u8]]) -> bool {
+        let flags = self.declared_flags(command, words);
+        flags.is_some_and(|it| !it.intersects(ScriptFlags::NO_WRITES | ScriptFlags::ALLOW_OOM))
+    }
+
     /// Whether a request runs Lua that has not promised to write nothing.
     pub(crate) fn script_may_write(&mut self, command: &Command, words: &[&[u8]]) -> bool {
         command.flags.contains(RUNS)

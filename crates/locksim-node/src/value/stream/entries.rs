@@ -17,6 +17,7 @@ pub(crate) struct Entries {
     /// By the first id that each ever held. None is empty.
     blocks: BTreeMap<Id, Block>,
     len: usize,
+    bytes: usize,
 }
 
 /// Its figures still count the entries that were deleted.
@@ -48,6 +49,11 @@ impl Threshold {
 impl Entries {
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn size(&self) -> usize {
+        const ENTRY_OVERHEAD: usize = 48;
+        self.bytes + self.len * ENTRY_OVERHEAD
     }
 
     pub fn block_ids(&self) -> impl Iterator<Item = Id> {
@@ -98,7 +104,9 @@ impl Entries {
         let values = words.iter().skip(1).step_by(2).map(AsRef::as_ref);
         block.bytes += 8 + values.chain(fields.filter(|_| !shared)).map(size).sum::<usize>();
         (block.added, block.last) = (block.added + 1, id);
-        block.entries.push((id, Argv::new(words)));
+        let words = Argv::new(words);
+        self.bytes += words.size();
+        block.entries.push((id, words));
         self.len += 1;
     }
 
@@ -106,7 +114,7 @@ impl Entries {
     pub fn remove(&mut self, id: Id) -> bool {
         let Some((&first, block)) = self.blocks.range_mut(..=id).next_back() else { return false };
         let Ok(at) = block.entries.binary_search_by_key(&id, |entry| entry.0) else { return false };
-        block.entries.remove(at);
+        self.bytes -= block.entries.remove(at).1.size();
         if block.entries.is_empty() {
             self.blocks.remove(&first);
         }
@@ -133,7 +141,10 @@ impl Entries {
                 self.len -= usize::from(goes);
                 goes
             };
-            removed.extend(block.entries.extract_if(.., goes).map(|entry| entry.0));
+            for (id, words) in block.entries.extract_if(.., goes) {
+                self.bytes -= words.size();
+                removed.push(id);
+            }
             if block.entries.is_empty() {
                 self.blocks.remove(&first);
             }

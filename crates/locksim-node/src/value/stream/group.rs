@@ -56,6 +56,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    pub fn size(&self) -> usize {
+        const RECORD_BYTES: usize = 160;
+        (1 + self.consumers.len() + self.pending.len()) * RECORD_BYTES
+    }
+
     pub fn consumers(&self) -> &BTreeMap<Key, Consumer> {
         &self.consumers
     }

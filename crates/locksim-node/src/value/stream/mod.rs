@@ -31,6 +31,14 @@ pub(crate) struct Ledger {
 }
 
 impl Stream {
+    pub fn size(&self) -> usize {
+        /// The first groups stand for all, so that a write takes no longer with thousands.
+        const SAMPLE: usize = 16;
+        let count = self.groups.len();
+        let sampled: usize = self.groups.values().take(SAMPLE).map(Group::size).sum();
+        self.entries.size() + sampled / count.clamp(1, SAMPLE) * count
+    }
+
     /// Tells whether the entry was there.
     pub fn delete(&mut self, id: Id) -> bool {
         let found = self.entries.remove(id);

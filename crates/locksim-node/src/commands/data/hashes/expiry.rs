@@ -2,7 +2,7 @@
 
 use super::fields::{Lifetime, Options, read_alone, read_among_options, read_deadline};
 use crate::Millis;
-use crate::commands::data::budget::affordable;
+use crate::commands::budget::affordable;
 use crate::commands::data::expiry::{Conditions, Form};
 use crate::commands::data::prelude::*;
 use crate::value::Hash;
@@ -150,7 +150,7 @@ fn persist(cx: &mut Context, mut args: Args) -> Result<Reply> {
 }
 
 fn get_and(cx: &mut Context, target: (&[u8], &[&[u8]]), action: Action) -> Result<Reply> {
-    affordable(super::values(cx.read(target.0)?, target.1))?;
+    affordable(super::values(cx, target.0, target.1)?)?;
     each_field(cx, target, action.event(), Reply::Null, |hash, field| {
         (Reply::bulk_or_null(hash.get(field)), action.apply(hash, field))
     })

@@ -5,12 +5,12 @@ pub(super) mod reaping;
 use locksim_resp::number::parse_int;
 use rustc_apfloat::Float;
 
-use super::budget::bulks_or_nulls;
 use super::cardinality;
 use super::float::{parse_long_double, sum_as_text};
 use super::prelude::*;
 use super::sampling::random_members;
 use super::scan::{Target, scan_collection};
+use crate::commands::budget::bulks_or_nulls;
 use crate::errors::{OVERFLOW, wrong_arity};
 use crate::value::Hash;
 
@@ -47,7 +47,11 @@ pub(super) fn commands() -> Vec<Command> {
 }
 
 fn field_value<'a>(cx: &'a Context, key: &[u8], field: &[u8]) -> Result<Option<&'a [u8]>> {
-    Ok(cx.read::<Hash>(key)?.and_then(|hash| hash.get(field)))
+    Ok(cx.read::<Hash>(key)?.and_then(|hash| visible(cx, hash, field)))
+}
+
+fn visible<'a>(cx: &Context, hash: &'a Hash, field: &[u8]) -> Option<&'a [u8]> {
+    hash.get(field).filter(|_| cx.shows(hash, field))
 }
 
 fn lookup<'a>(cx: &'a Context, mut args: Args) -> Result<Option<&'a [u8]>> {
@@ -58,7 +62,8 @@ fn entries<'a>(
     cx: &'a Context,
     mut args: Args,
 ) -> Result<impl Iterator<Item = (&'a [u8], &'a [u8])>> {
-    Ok(cx.read(args.word()?)?.into_iter().flat_map(Hash::entries))
+    let hash = cx.read::<Hash>(args.word()?)?.into_iter();
+    Ok(hash.flat_map(move |hash| hash.entries().filter(move |pair| cx.shows(hash, pair.0))))
 }
 
 fn get_all(cx: &mut Context, args: Args) -> Result<Reply> {
@@ -67,11 +72,16 @@ fn get_all(cx: &mut Context, args: Args) -> Result<Reply> {
 }
 
 fn get_many(cx: &mut Context, mut args: Args) -> Result<Reply> {
-    bulks_or_nulls(values(cx.read(args.word()?)?, args.rest()))
+    bulks_or_nulls(values(cx, args.word()?, args.rest())?)
 }
 
-fn values<'a>(hash: Option<&'a Hash>, fields: &[&[u8]]) -> impl Iterator<Item = Option<&'a [u8]>> {
-    fields.iter().map(move |field| hash?.get(field))
+fn values<'a>(
+    cx: &'a Context,
+    key: &[u8],
+    fields: &[&[u8]],
+) -> Result<impl Iterator<Item = Option<&'a [u8]>>> {
+    let hash = cx.read(key)?;
+    Ok(fields.iter().map(move |field| visible(cx, hash?, field)))
 }
 
 /// Tells how many of the fields are new.

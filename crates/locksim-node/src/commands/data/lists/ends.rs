@@ -45,8 +45,9 @@ fn take(list: &mut List, end: End) -> Option<Box<[u8]>> {
 
 fn push(cx: &mut Context, key: &[u8], end: End, elements: &[&[u8]]) -> Result<Reply> {
     let list = cx.write_or_create::<List>(key)?;
-    let add = if end == Front { List::push_front } else { List::push_back };
-    elements.iter().for_each(|&element| add(list, element.into()));
+    for element in elements {
+        list.insert(if end == Front { 0 } else { list.len() }, element);
+    }
     let len = list.len();
     cx.announce(key, if end == Front { "lpush" } else { "rpush" });
     Ok(Reply::count(len))

@@ -13,7 +13,7 @@ pub(super) fn commands() -> Vec<Command> {
     let row = |name, arity, flags, handler| command(name, arity, flags, Keys::ONE, handler);
     vec![
         row("llen", 2, FAST_READ, |cx, mut args| {
-            Ok(Reply::count(cx.read(args.word()?)?.map_or(0, List::len)))
+            Ok(Reply::count(cx.read(args.word()?)?.map_or(0, |list: &List| list.len())))
         }),
         row("lindex", 3, READ, get),
         row("lrange", 4, READ, range),
@@ -79,7 +79,7 @@ fn set(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let key = args.word()?;
     let list = cx.write::<List>(key)?.ok_or(NO_SUCH_KEY)?;
     let at = position(args.int()?, list.len()).ok_or(Error::new("ERR index out of range"))?;
-    list[at] = args.word()?.into();
+    list.replace(at, args.word()?);
     cx.announce(key, "lset");
     Ok(Reply::OK)
 }
@@ -91,7 +91,7 @@ fn insert(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let Some(at) = list.iter().position(|other| **other == *pivot) else {
         return Ok(Reply::Int(-1));
     };
-    list.insert(at + offset, element.into());
+    list.insert(at + offset, element);
     let len = list.len();
     cx.announce(key, "linsert");
     Ok(Reply::count(len))
@@ -119,15 +119,16 @@ fn remove_nearest(list: &mut List, element: &[u8], backwards: bool, limit: usize
             list.swap(place(depth), place(depth + removed));
         }
     }
-    list.drain(if backwards { len - removed..len } else { 0..removed }).len()
+    list.remove(if backwards { len - removed..len } else { 0..removed });
+    removed
 }
 
 fn trim(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let (key, first, last) = (args.word()?, args.int()?, args.int()?);
     if let Some(list) = cx.write::<List>(key)? {
         let kept = span(first, last, list.len());
-        list.truncate(kept.end);
-        list.drain(..kept.start);
+        list.remove(kept.end..list.len());
+        list.remove(0..kept.start);
         cx.changed(key, "ltrim");
     }
     Ok(Reply::OK)

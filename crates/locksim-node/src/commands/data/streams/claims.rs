@@ -3,7 +3,7 @@
 use super::ids::{self, show, show_entry};
 use super::{Member, Workplace, find_group, no_group};
 use crate::Millis;
-use crate::commands::data::budget::Budget;
+use crate::commands::budget::Budget;
 use crate::commands::data::prelude::*;
 use crate::value::stream::Id;
 

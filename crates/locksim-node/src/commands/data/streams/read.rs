@@ -5,7 +5,7 @@ use super::ids::{self, show_entry};
 use super::waiting::wait;
 use super::{Member, no_group};
 use crate::Millis;
-use crate::commands::data::budget::Budget;
+use crate::commands::budget::Budget;
 use crate::commands::data::popping::check_timeout;
 use crate::commands::data::prelude::*;
 use crate::value::stream::{Id, Stream};

@@ -7,9 +7,9 @@ mod subsequence;
 
 use options::{Comparison, Grammar, Options, digest};
 
-use super::budget::bulks_or_nulls;
 use super::expiry::{Form, persist};
 use super::prelude::*;
+use crate::commands::budget::bulks_or_nulls;
 use crate::errors::wrong_arity;
 use crate::value::Value;
 

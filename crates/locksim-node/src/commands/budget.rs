@@ -6,29 +6,23 @@ use super::prelude::*;
 
 /// Redis streams such a reply until its memory runs out, which here would be the user's process.
 const TOO_LARGE: Error = Error::new("ERR the reply would exceed 512 MB");
-/// What an element of a reply occupies besides its bytes.
-const ELEMENT_OVERHEAD: usize = 2 * size_of::<Reply>();
 
 /// The bytes that a reply may still take.
 pub(super) struct Budget(usize);
 
 impl Budget {
     pub fn new() -> Self {
-        Self(MAX_BULK_BYTES + ELEMENT_OVERHEAD)
+        Self(MAX_BULK_BYTES + Reply::OVERHEAD)
     }
 
     pub fn spend(&mut self, elements: usize, bytes: usize) -> Result<()> {
-        let cost = elements.saturating_mul(ELEMENT_OVERHEAD).saturating_add(bytes);
+        let cost = elements.saturating_mul(Reply::OVERHEAD).saturating_add(bytes);
         self.0 = self.0.checked_sub(cost).ok_or(TOO_LARGE)?;
         Ok(())
     }
 
     pub fn spend_on(&mut self, reply: &Reply) -> Result<()> {
-        match reply {
-            Reply::Bulk(bytes) => self.spend(1, bytes.len()),
-            Reply::Array(items) => items.iter().try_for_each(|item| self.spend_on(item)),
-            _ => self.spend(1, 0),
-        }
+        self.spend(0, reply.size())
     }
 }
 
