@@ -44,6 +44,8 @@ struct Ready {
 
 impl Serve {
     pub fn run(self) -> Result<ExitCode> {
+        // The usual 256 or 1,024 is far below `maxclients`. If that must stay, further clients wait.
+        _ = rlimit::increase_nofile_limit(u64::MAX);
         let (stop, stopped) = mpsc::channel();
         if self.exit_with_stdin {
             let stop = stop.clone();

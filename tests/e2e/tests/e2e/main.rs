@@ -14,6 +14,8 @@ mod embedding;
 mod failover;
 mod functions;
 mod in_memory;
+mod limits;
+mod limits_of_memory;
 mod migration;
 mod partitions;
 mod redis_rs;
