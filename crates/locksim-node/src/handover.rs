@@ -25,7 +25,7 @@ impl Node {
 
     pub fn pack(&self, shard: Shard, key: &[u8], now: Millis) -> Option<Parcel> {
         let entry = self.keyspace.get(shard, key)?;
-        let ttl = entry.deadline().map(|deadline| deadline - now);
+        let ttl = entry.deadline().map(|deadline| deadline.saturating_sub(now));
         Some(Parcel { shard, key: key.into(), value: entry.value.clone(), ttl })
     }
 

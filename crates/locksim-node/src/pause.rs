@@ -45,7 +45,7 @@ impl Node {
         request: Request,
         pause: Pause,
     ) {
-        let timeout = Some(pause.until - env.now());
+        let timeout = Some(pause.until.saturating_sub(env.now()));
         self.start_block(env, id, request, Block { awaited: Awaited::End(pause), timeout });
     }
 

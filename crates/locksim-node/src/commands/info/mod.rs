@@ -191,7 +191,7 @@ fn keyspace(cx: &Context, report: &mut Report) {
     for (deadline, shard) in cx.node.keyspace.deadlines() {
         let totals = databases.entry(database(shard)).or_default();
         totals.expires += 1;
-        totals.ttl += i128::from((deadline - cx.now).max(0));
+        totals.ttl += i128::from(deadline.saturating_sub(cx.now).max(0));
     }
     for shard in cx.node.keyspace.expiring_hashes() {
         databases.entry(database(shard)).or_default().hashes += 1;
