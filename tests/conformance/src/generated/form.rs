@@ -7,7 +7,7 @@ use crate::reshape::{is_near, shape, sorted};
 pub(super) struct Family {
     /// What `<key>` mostly stands for. Now and then it is another family's key.
     pub keys: &'static [&'static str],
-    /// Fills some of those keys before every sequence.
+    /// Fills some of those keys before a sequence.
     pub setup: &'static [&'static str],
     /// Reads a key's whole value after a sequence: the key follows the first word.
     pub reader: Form,

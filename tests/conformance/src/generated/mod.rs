@@ -49,8 +49,7 @@ fn try_sequence(sessions: &mut [Session; 2], focus: usize, seeds: &[u64]) -> Res
         return Ok(());
     }
     let body = sequence::body(focus, seeds).into_iter().chain([Request::exact("EXEC")]);
-    let requests: Vec<_> =
-        sequence::setup().chain(body).chain(sequence::inspection(focus)).collect();
+    let requests: Vec<_> = body.chain(sequence::inspection(focus)).collect();
     sessions.iter_mut().for_each(|session| session.send(&requests));
     // Everything is read first, so that a difference leaves the connections in step.
     let answers: Vec<_> =

@@ -29,9 +29,8 @@ pub fn compare_with_replica(seed: u64, count: u32) -> Result<(), String> {
     for _ in 0..count {
         let seeds: Vec<u64> = (0..MAX_STEPS).map(|_| random.u64(..)).collect();
         let body = sequence::body(random.usize(..families::ALL.len()), &seeds);
-        let requests: Vec<_> = sequence::setup().chain(body.clone()).collect();
-        session.send(&requests);
-        requests.iter().for_each(|_| drop(session.answer()));
+        session.send(&body);
+        body.iter().for_each(|_| drop(session.answer()));
         let [master, replica] = nodes.each_mut().map(snapshot);
         if master != replica || session.is_lost {
             let lines = body.iter().map(|Request { words, .. }| join_words(words) + "\n");

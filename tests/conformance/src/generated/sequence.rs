@@ -63,13 +63,20 @@ fn parse(family: &Family, text: &'static str) -> Syntax {
     })
 }
 
-/// What comes before every sequence.
-pub(super) fn setup() -> impl Iterator<Item = Request> {
-    ALL.iter().flat_map(|family| family.setup).map(|line| Request::exact(line))
+/// The steps, after the setup of the family at `focus` and of those whose keys they name.
+pub(super) fn body(focus: usize, seeds: &[u64]) -> Vec<Request> {
+    let steps = steps(focus, seeds);
+    let keys = steps.iter().flat_map(|step| &step.words).filter(|word| word.starts_with("{b}"));
+    let keys: Vec<&String> = keys.collect();
+    let is_named = |line: &&str| keys.iter().any(|key| line.contains(*key));
+    let needed =
+        ALL.iter().enumerate().filter(|&(at, it)| at == focus || it.setup.iter().any(is_named));
+    let setup = needed.flat_map(|(_, family)| family.setup).map(|line| Request::exact(line));
+    setup.chain(steps.iter().cloned()).collect()
 }
 
 /// One step for each seed, most of them from the family at `focus`.
-pub(super) fn body(focus: usize, seeds: &[u64]) -> Vec<Request> {
+fn steps(focus: usize, seeds: &[u64]) -> Vec<Request> {
     let step = |&seed: &u64| {
         let mut random = Rng::with_seed(seed);
         let forms = &FORMS[if random.u8(..4) > 0 { focus } else { random.usize(..ALL.len()) }];
