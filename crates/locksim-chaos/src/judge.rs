@@ -37,11 +37,17 @@ pub(crate) fn judge(world: &mut World, truth: &Truth, ends: &Ends) -> Vec<Findin
     let is_unfinished = |name: &String| {
         truth.names.iter().zip(&ends.finished).any(|(own, done)| own == name && !done)
     };
+    // A lock whose unlock failed is no leak either, for its watchdog has stopped.
+    let is_kept = |leak: &Finding| {
+        let kept = |hold: &TrueHold| hold.until == Millis::MAX && leak.owners.contains(&hold.actor);
+        let has_no_expiry = |name: &String| world.observer().lock(name.as_bytes(), world.cluster()).is_some_and(|lock| lock.ttl_ms.is_none());
+        truth.holds.iter().any(kept) || leak.locks.iter().any(has_no_expiry)
+    };
     seen.retain(|finding| match finding.kind {
         FindingKind::TwoHolders | FindingKind::SuspectedDeadlock | FindingKind::UnfiredRule => {
             false
         }
-        FindingKind::LeakedLock => !finding.owners.iter().any(is_unfinished),
+        FindingKind::LeakedLock => !finding.owners.iter().any(is_unfinished) && is_kept(finding),
         _ => true,
     });
     own.into_iter().chain(seen).sorted_by_key(|finding| (finding.at_ms, finding.kind)).collect()

@@ -26,9 +26,11 @@ impl Hold {
     /// Whether something keeps extending its lease. A watchdog renews by half of it at the latest.
     pub fn is_renewed(&self, ledger: &Ledger, cluster: &Cluster) -> bool {
         let is_recent = |(at, end): (i64, i64)| cluster.now() - at <= (end - at) / 3 * 2;
-        let has_sender = ledger.lines.contains_key(&self.client);
-        self.has_watchdog
-            || (has_sender && self.renewed_at.zip(self.lease_end).is_some_and(is_recent))
+        let since = match self.has_watchdog {
+            true => self.renewed_at.or(Some(self.grant.moment.at)),
+            false => self.renewed_at.filter(|_| ledger.lines.contains_key(&self.client)),
+        };
+        since.zip(self.lease_end).is_some_and(is_recent)
     }
 }
 

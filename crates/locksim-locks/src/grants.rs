@@ -19,9 +19,10 @@ impl Lock {
         let has_rival =
             |hold: &Hold| hold.owner() != op.owner && hold.mode.conflicts_with(&op.mode);
         if !scene.is_stale() && !needs_quorum(scene.cluster) {
+            let cause = self.cause_of_absence(scene);
             (self.home, self.shard) = (scene.moment.node, op.shard);
             if self.holders().any(has_rival) {
-                self.reread(Cause::LeaseExpired, &Detail::None, scene);
+                self.reread(cause, &Detail::None, scene);
             }
         }
         let index = match self.position(op.owner, &op.mode).filter(|_| count > 1) {
@@ -160,10 +161,14 @@ impl Lock {
     pub fn lost_hold(&mut self, op: &Operation, scene: &mut Scene) -> Option<usize> {
         let index = self.position(op.owner, &op.mode).filter(|&i| self.holds[i].known > 0)?;
         if self.holds[index].is_on_server() {
-            // Its master never had it, or it lapsed by a deadline that only the script knows.
-            let cause = if scene.is_stale() { Cause::Failover } else { Cause::LeaseExpired };
-            self.lose(index, cause, Detail::None, scene);
+            self.lose(index, self.cause_of_absence(scene), Detail::None, scene);
         }
         Some(index)
+    }
+
+    /// Why a script did not find a hold that no event has removed: another master has the key, or
+    /// it lapsed by a deadline that only the script knows.
+    fn cause_of_absence(&self, scene: &Scene) -> Cause {
+        if scene.moment.node == self.home { Cause::LeaseExpired } else { Cause::Failover }
     }
 }

@@ -80,10 +80,11 @@ impl Lock {
         }
     }
 
+    /// `Detail::Early` stands only for a hold whose promised lease has not ended.
     pub fn expire(&mut self, scene: &mut Scene) {
         for index in 0..self.holds.len() {
             if self.holds[index].is_on_server() {
-                self.lose(index, Cause::LeaseExpired, Detail::None, scene);
+                self.lose(index, Cause::LeaseExpired, Detail::Early, scene);
             }
         }
     }
@@ -94,7 +95,6 @@ impl Lock {
         let (cause, detail) = match cause {
             _ if is_due => (Cause::LeaseExpired, Detail::None),
             Cause::LeaseExpired if hold.lost_renewal => (Cause::Failover, Detail::LostRenewal),
-            Cause::LeaseExpired => (cause, Detail::Early),
             _ => (cause, detail),
         };
         let (moment, ends_belief) = (scene.moment, cause == Cause::Forced);

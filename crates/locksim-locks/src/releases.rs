@@ -46,7 +46,9 @@ impl Lock {
         let is_void = scene.is_stale() && hold.is_on_server();
         if count > 0 || is_void {
             hold.count = if is_void { hold.count } else { count };
-            hold.has_watchdog &= hold.known > 0;
+            if hold.known == 0 {
+ (hold.has_watchdog, hold.renewed_at) = (false, None);
+ }
             if hold.mode == Mode::Exclusive && count > 0 {
                 hold.lease_end = lease_end;
             }

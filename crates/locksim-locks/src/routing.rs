@@ -126,7 +126,7 @@ impl Table {
         let (lock, node) = (&mut self.locks[index], scene.moment.node);
         match change {
             _ if needs_quorum(scene.cluster) => {
-                lock.reread(Cause::LeaseExpired, &Detail::None, scene)
+                lock.reread(Cause::LeaseExpired, &Detail::Early, scene)
             }
             Change::Arrived { .. } => lock.home = node,
             _ if lock.home != node => {}

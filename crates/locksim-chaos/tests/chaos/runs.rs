@@ -143,3 +143,20 @@ fn a_fault_that_never_fires_fails_the_scenario() {
         assert_eq!(sweep.failed_seeds(Seeds::one(7)), [7]);
     }
 }
+
+#[test]
+fn a_lock_whose_watchdog_has_stopped_is_no_leak() {
+    let steps = "actors.a.steps = ['lock k', 'work 11s', 'unlock k']";
+    let with = |fault| errors(&play(&format!("{steps}\nfaults = [{{ at = '0s', do = '{fault}' }}]")));
+    assert_eq!(with("on release do error ERR no"), [""; 0]);
+    assert_eq!(with("on acquire do drop-reply"), ["double-acquire"]);
+}
+
+#[test]
+fn a_key_stranded_by_a_failover_during_migration_is_lost_to_the_failover() {
+    let run = play(
+        r#"actors.a.steps = ["lock k lease 1m", "work 30s", "unlock k"]
+           faults = [{ at = "1s", do = "migrate key:k n1 keys" }, { at = "2s", do = "kill master:k" }]"#,
+    );
+    assert_eq!(run.findings[0].cause, Some(locksim_world::Cause::Failover));
+}
