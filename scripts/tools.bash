@@ -50,8 +50,8 @@ need_python() {
         install_tool python python=3.12
     fi
     venv=$tools/venv/$1
-    if [[ ! -x $venv/bin/pip ]]; then
-        python3 -m venv "$venv"
+    if [[ ! -x $venv/bin/python ]]; then
+        python3 -m venv --clear "$venv"
     fi
     "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$1/requirements.txt"
 }

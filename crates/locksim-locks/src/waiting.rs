@@ -50,6 +50,15 @@ impl Waiter {
     }
 }
 
+/// What a fair or multi lock tells its waiter may follow the client's clock, which no jump of ours
+/// moves. For those, the moment that counts is when the key expires.
+fn wake_time(op: &Operation, told: Option<Millis>, scene: &Scene) -> Option<Millis> {
+    let by_timer = scene.now().saturating_add(told.filter(|&ttl| ttl >= 0)?);
+    let expiry = || scene.cluster.deadline(scene.moment.node, op.shard, op.lock);
+    let follows_client = matches!(op.kind, LockKind::Fair | LockKind::Multi);
+    follows_client.then(expiry).flatten().or(Some(by_timer))
+}
+
 impl Lock {
     /// `None` if it is not waiting; otherwise whether it is known to wait without limit.
     pub fn wait_of(&self, owner: &[u8], ledger: &Ledger, cluster: &Cluster) -> Option<bool> {
@@ -110,7 +119,7 @@ impl Lock {
         let (owner, waiter) = crowd.waiters.get_index_mut(index).expect("it was just found");
         (waiter.attempts, waiter.last_at, waiter.last_seq) =
             (attempts.saturating_add(1), now, scene.moment.seq);
-        waiter.wakes_at = told.filter(|&ttl| ttl >= 0).map(|ttl| now.saturating_add(ttl));
+        waiter.wakes_at = wake_time(op, told, scene);
         (waiter.mode, waiter.has_overslept) = (op.mode.clone(), false);
         // Redlock libraries release after every failed attempt, even on a single master.
         waiter.will_compensate = op.kind == LockKind::Setnx;

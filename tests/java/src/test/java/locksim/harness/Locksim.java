@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -20,6 +21,7 @@ import org.redisson.config.Config;
  */
 public final class Locksim implements AutoCloseable {
     public static final String PASSWORD = "open-sesame";
+    private static final File LOG = new File("target/locksim.log");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final List<RedissonClient> clients = new ArrayList<>();
@@ -29,10 +31,10 @@ public final class Locksim implements AutoCloseable {
     private final String control;
 
     private Locksim(List<String> command) throws IOException {
-        process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+        process = new ProcessBuilder(command).redirectError(Redirect.appendTo(LOG)).start();
         String ready = process.inputReader().readLine();
         if (ready == null) {
-            throw new IOException("it ended before it was ready");
+            throw new IOException("it ended before it was ready; see " + LOG);
         }
         control = JSON.readTree(ready).required("control").asText();
     }

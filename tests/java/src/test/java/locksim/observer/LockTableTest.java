@@ -93,6 +93,7 @@ class LockTableTest extends Fixture {
 
         sim.act("ADVANCE 29999ms");
         waiter.assertStillWaiting();
+        assertThat(sim.act("HISTORY")).doesNotContain("simulated");
         sim.act("ADVANCE 1ms");
 
         assertThat(waiter.result()).singleElement().asString().startsWith(bob.getId());
