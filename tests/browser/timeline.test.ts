@@ -124,16 +124,11 @@ test("a run with no events still has its nodes", async (t) => {
 test("100,000 events take few elements, and each can be reached", async (t) => {
   const sim = await serve(t);
   for (let round = 0; round < 50; round++) {
-    const owners = Array.from(
-      { length: 1000 },
-      (_, index) => `owner-${index % 2 ? index : "busy"}`,
-    );
-    await Promise.all(
-      owners.flatMap((owner) => [
-        sim.lock(owner, `job-${round}`),
-        sim.unlock(owner, `job-${round}`),
-      ]),
-    );
+    const [key, batch] = [`job-${round}`, sim.node.pipeline()];
+    for (let index = 0; index < 1000; index++) {
+      batch.set(key, `owner-${index % 2 ? index : "busy"}`, "PX", 9000, "NX").del(key);
+    }
+    await batch.exec();
     await sim.act("ADVANCE 1s");
   }
   const page = await openReport(t, sim);

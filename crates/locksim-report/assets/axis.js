@@ -46,13 +46,14 @@ class StepAxis {
     this.narrowest = 2;
   }
 
-  /** Anything but a step lies halfway between two. @param {Point} point */
+  /** Anything but a step, or the very end, lies halfway between two. @param {Point} point */
   position(point) {
     const { steps } = this;
     const next = bisect(
       steps.length,
       (i) => (steps[i].at - point[0] || steps[i].seq - point[1]) < 0,
     );
+    if (next === steps.length && !Number.isSafeInteger(point[1])) return this.high;
     return steps[next]?.seq === point[1] ? next : next - 0.5;
   }
 
