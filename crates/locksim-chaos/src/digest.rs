@@ -11,7 +11,7 @@ impl Run {
     pub fn history_hash(&self) -> u64 {
         let (narrator, mut bytes) =
             (Narrator(self.world.cluster().layout()), Vec::with_capacity(16 * 1024));
-        for event in self.world.history().since(|_| true) {
+        for event in self.world.history().since(|_, _| true) {
             let (node, client) = (
                 event.kind.node().map_or(0, |node| node.0 as u64),
                 event.kind.client().map_or(0, |id| id.0),

@@ -67,7 +67,8 @@ pub fn run(scenario: &Scenario, seed: u64, sight: Sight) -> Run {
         .iter()
         .flat_map(|actor| actor.names().map(move |name| (actor, name)))
         .unzip();
-    let (world, exits) = (scenario.cluster.world(seed), vec![Cell::new(None); names.len()]);
+    let (mut world, exits) = (scenario.cluster.world(seed), vec![Cell::new(None); names.len()]);
+    swap_engines(scenario, &mut world);
     let (origin, has_weather) = (world.now(), scenario.chaos.is_some());
     let stage = Stage::new(world, Truth::new(origin, names.clone()), seed, has_weather, sight);
     let stage = Rc::new(RefCell::new(stage));
@@ -99,6 +100,7 @@ pub fn run(scenario: &Scenario, seed: u64, sight: Sight) -> Run {
     drop((cast, shared));
     let Stage { mut world, truth, .. } =
         Rc::into_inner(stage).expect("the actors are gone").into_inner();
+    swap_engines(scenario, &mut world);
     let end = Span(world.now() - origin);
     for (fault, index) in pending {
         let is_cure = matches!(&fault.deed, Deed::Act(action) if action.is_cure());
@@ -115,6 +117,14 @@ pub fn run(scenario: &Scenario, seed: u64, sight: Sight) -> Run {
     let finished = exits.iter().map(|exit| exit.get().is_some()).collect();
     let findings = judge(&mut world, &truth, &Ends { finished, is_cut_short });
     Run { seed, findings, faults, misfires, holds: truth.holds, throws: truth.throws, world }
+}
+
+/// Each thread reuses its Lua states from run to run, unless a user's script might notice.
+fn swap_engines(scenario: &Scenario, world: &mut World) {
+    thread_local!(static SPARES: RefCell<Vec<locksim_node::SpareEngine>> = RefCell::default());
+    if scenario.actors.iter().all(|actor| actor.scripts.is_none()) {
+        SPARES.with_borrow_mut(|spares| world.swap_engines(spares));
+    }
 }
 
 fn patience(scenario: &Scenario) -> Millis {

@@ -40,7 +40,12 @@ pub(crate) fn judge(world: &mut World, truth: &Truth, ends: &Ends) -> Vec<Findin
     // A lock whose unlock failed is no leak either, for its watchdog has stopped.
     let is_kept = |leak: &Finding| {
         let kept = |hold: &TrueHold| hold.until == Millis::MAX && leak.owners.contains(&hold.actor);
-        let has_no_expiry = |name: &String| world.observer().lock(name.as_bytes(), world.cluster()).is_some_and(|lock| lock.ttl_ms.is_none());
+        let has_no_expiry = |name: &String| {
+            world
+                .observer()
+                .lock(name.as_bytes(), world.cluster())
+                .is_some_and(|lock| lock.ttl_ms.is_none())
+        };
         truth.holds.iter().any(kept) || leak.locks.iter().any(has_no_expiry)
     };
     seen.retain(|finding| match finding.kind {

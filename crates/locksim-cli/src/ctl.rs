@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use locksim::Action;
-use locksim_resp::{Protocol, Reply};
 use locksim_world::Text;
 use redis_protocol::resp2::decode::decode;
 use redis_protocol::resp2::types::OwnedFrame;
@@ -79,7 +78,7 @@ impl Ctl {
 
 fn call<const N: usize>(stream: &mut TcpStream, words: [&str; N]) -> Result<OwnedFrame> {
     let (mut request, mut reply, mut chunk) = (Vec::new(), Vec::new(), vec![0; 64 * 1024]);
-    Reply::bulks(words).encode(Protocol::Resp2, &mut request);
+    locksim_resp::encode_request(&words, &mut request);
     stream.write_all(&request)?;
     loop {
         let count = stream.read(&mut chunk)?;

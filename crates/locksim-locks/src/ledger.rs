@@ -16,8 +16,10 @@ use crate::trail::Trail;
 
 /// How many of an owner's locks count for the order in which it takes others.
 const MAX_ORDERED: usize = 16;
+/// This many owners keep their record between holds, which spares making it anew for each.
+const KEPT_OWNERS: usize = 1024;
 
-/// An owner that holds something, or that a harness has spoken of.
+/// An owner that holds something or has done, or that a harness has spoken of.
 #[derive(Default)]
 pub(crate) struct Owner {
     pub holding: usize,
@@ -100,7 +102,10 @@ impl Ledger {
             owner.held.remove(position);
         }
         owner.holding = owner.holding.saturating_sub(1);
-        if owner.holding == 0 && owner.told.is_none() {
+        if owner.holding == 0 {
+            owner.awaits = None;
+        }
+        if owner.holding == 0 && owner.told.is_none() && index >= KEPT_OWNERS {
             self.owners.swap_remove_index(index);
         }
     }

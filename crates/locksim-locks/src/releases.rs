@@ -47,8 +47,8 @@ impl Lock {
         if count > 0 || is_void {
             hold.count = if is_void { hold.count } else { count };
             if hold.known == 0 {
- (hold.has_watchdog, hold.renewed_at) = (false, None);
- }
+                (hold.has_watchdog, hold.renewed_at) = (false, None);
+            }
             if hold.mode == Mode::Exclusive && count > 0 {
                 hold.lease_end = lease_end;
             }

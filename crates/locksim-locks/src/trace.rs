@@ -70,21 +70,24 @@ impl<'a> Trace<'a> {
     /// Calls `visit` with the trace of a request, or with one for each part of a transaction.
     pub fn each_in(execution: &'a Execution, mut visit: impl FnMut(&Self)) {
         if execution.request.command.name != "exec" {
-            return visit(&Self::new(&execution.request, &execution.nested));
+            return Self::visit(&execution.request, &execution.nested, &mut visit);
         }
         for part in execution.nested.split_inclusive(is_script) {
             match part.split_last().filter(|(last, _)| is_script(last)) {
-                Some((script, calls)) => visit(&Self::new(script, calls)),
-                None => part.iter().for_each(|call| visit(&Self::new(call, &[]))),
+                Some((script, calls)) => Self::visit(script, calls, &mut visit),
+                None => part.iter().for_each(|call| Self::visit(call, &[], &mut visit)),
             }
         }
     }
 
-    fn new(request: &'a Call, nested: &'a [Call]) -> Self {
+    /// The steps are filled in place: they are too large to move for every request.
+    fn visit(request: &'a Call, nested: &'a [Call], visit: &mut impl FnMut(&Self)) {
         let is_script = is_script(request);
         let own =
             if is_script || !nested.is_empty() { nested } else { std::slice::from_ref(request) };
-        Self { steps: own.iter().map(Probe::new).collect(), request, is_script }
+        let mut trace = Self { steps: SmallVec::new(), request, is_script };
+        own.iter().for_each(|call| trace.steps.push(Probe::new(call)));
+        visit(&trace);
     }
 
     fn key_count(&self) -> usize {

@@ -70,13 +70,25 @@ impl Cache {
 
     pub fn insert(&mut self, id: i32, body: &[u8], flags: Option<ScriptFlags>) -> Script {
         let (body, sha) = (Rc::<[u8]>::from(body), sha1_hex(body));
-        let key = lower_case(sha.as_bytes()).expect("a SHA-1 has 40 digits");
-        let entry = Entry { id, body: body.clone(), sha, flags, last_use: Cell::new(0) };
-        let script = Script(Rc::new(entry));
-        self.by_body.insert(body, script.clone());
-        self.by_sha.insert(key, script.clone());
-        self.touch(&script);
+        let script = Script(Rc::new(Entry { id, body, sha, flags, last_use: Cell::new(0) }));
+        self.adopt(script.clone());
         script
+    }
+
+    pub fn adopt(&mut self, script: Script) {
+        let key = lower_case(script.sha().as_bytes()).expect("a SHA-1 has 40 digits");
+        self.touch(&script);
+        self.by_body.insert(script.0.body.clone(), script.clone());
+        self.by_sha.insert(key, script);
+    }
+
+    pub fn take(&mut self, body: &[u8]) -> Option<Script> {
+        let script = self.by_body.swap_remove(body)?;
+        self.by_sha.swap_remove(script.sha().as_bytes())
+    }
+
+    pub fn into_scripts(self) -> impl Iterator<Item = Script> {
+        self.by_sha.into_values()
     }
 
     /// Lets `script` be dropped in its turn. Returns the script that made room for it.
@@ -87,9 +99,7 @@ impl Cache {
         }
         let oldest = self.evictable.iter_mut().min_by_key(|script| script.0.last_use.get())?;
         let evicted = std::mem::replace(oldest, script);
-        self.by_body.swap_remove(&evicted.0.body);
-        self.by_sha.swap_remove(evicted.sha().as_bytes());
-        Some(evicted)
+        self.take(&evicted.0.body)
     }
 }
 

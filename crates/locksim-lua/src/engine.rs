@@ -11,6 +11,8 @@ use crate::{Invocation, Limits, Script, failure, fault, shebang};
 pub struct Engine {
     interpreter: Interpreter,
     cache: Cache,
+    /// Scripts that it has compiled and no longer admits to knowing.
+    forgotten: Cache,
 }
 
 impl Default for Engine {
@@ -21,7 +23,15 @@ impl Default for Engine {
 
 impl Engine {
     pub fn new(limits: Limits) -> Self {
-        Self { interpreter: Interpreter::new(limits, install_extras), cache: Cache::default() }
+        let (cache, forgotten) = Default::default();
+        Self { interpreter: Interpreter::new(limits, install_extras), cache, forgotten }
+    }
+
+    /// Makes it look new to clients, and keeps its compiled code for when they send it again.
+    pub fn forget_scripts(&mut self) {
+        std::mem::take(&mut self.cache)
+            .into_scripts()
+            .for_each(|script| self.forgotten.adopt(script));
     }
 
     /// Compiles a script and keeps it for good, as `SCRIPT LOAD` does.
@@ -69,6 +79,10 @@ impl Engine {
     }
 
     fn compile(&mut self, body: &[u8]) -> Result<Script, Error> {
+        if let Some(script) = self.forgotten.take(body) {
+            self.cache.adopt(script.clone());
+            return Ok(script);
+        }
         let (flags, code) = shebang::split_script(body)?;
         let (id, _) = self.interpreter.keep(|lua| {
             lua.load(code, b"@user_script").map_err(|_| {

@@ -149,6 +149,8 @@ impl<'a> Context<'a> {
         let origin = if self.command.is_exec() { Origin::Transaction } else { Origin::Script };
         (self.command, self.origin) = (command, origin);
         let first_effect = self.nested.len();
+        // A lock script makes about this many calls.
+        self.nested.reserve(8_usize.saturating_sub(first_effect));
         let reply = self.invoke(words);
         self.nested[first_effect..].iter_mut().for_each(|call| call.replicated &= may_replicate);
         (self.command, self.origin) = outer;

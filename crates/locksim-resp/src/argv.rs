@@ -49,6 +49,15 @@ impl Argv {
         self.iter().collect()
     }
 
+    /// Its one allocation, for [`Self::from_packed`].
+    pub fn packed(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn from_packed(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+
     /// The bytes that the words occupy.
     pub fn size(&self) -> usize {
         self.0.len()

@@ -8,6 +8,14 @@ impl Reply {
     }
 }
 
+/// Appends a command as a client sends it.
+pub fn encode_request(words: &[impl AsRef<[u8]>], out: &mut Vec<u8>) {
+    out.reserve(words.iter().map(|word| word.as_ref().len() + 16).sum());
+    let mut encoder = Encoder { resp3: false, out };
+    encoder.number(b'*', words.len());
+    words.iter().for_each(|word| encoder.bulk(word.as_ref()));
+}
+
 struct Encoder<'a> {
     resp3: bool,
     out: &'a mut Vec<u8>,

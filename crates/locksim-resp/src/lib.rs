@@ -9,6 +9,7 @@ mod reader;
 mod reply;
 
 pub use argv::{Argv, Words};
+pub use encode::encode_request;
 pub use error::Error;
 pub use inline::split_inline;
 pub use reader::{MAX_BULK_BYTES, ProtocolError, RequestReader};

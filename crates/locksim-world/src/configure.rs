@@ -1,13 +1,23 @@
-//! `CONFIG SET` on every node at once.
+//! Preparing every node at once.
 
 use std::net::Ipv4Addr;
 
 use locksim_cluster::{Process, Text};
+use locksim_node::SpareEngine;
 use locksim_resp::{Protocol, Reply};
 
 use crate::{ActionError, World};
 
 impl World {
+    /// Swaps each node's Lua state for a spare one; see [`locksim_node::Node::swap_engine`].
+    pub fn swap_engines(&mut self, spares: &mut Vec<SpareEngine>) {
+        let nodes = self.cluster.layout().nodes();
+        spares.resize_with(spares.len().max(nodes.len()), SpareEngine::default);
+        for (node, spare) in nodes.zip(spares) {
+            self.cluster.with_node(node, |node, _| node.swap_engine(spare));
+        }
+    }
+
     /// Sets a Redis setting, such as `min-replicas-to-write`, on each running data node.
     pub fn configure(&mut self, name: &str, value: &str) -> Result<(), ActionError> {
         let (layout, mut requests) = (self.cluster.layout(), Vec::new());

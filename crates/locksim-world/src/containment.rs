@@ -106,7 +106,7 @@ mod tests {
     fn a_panic_in_the_observer_costs_no_reply() {
         let (mut world, client) = standalone();
         ask(&mut world, client, "SET k owner NX PX 20");
-        let mut events = world.history.since(|_| true).map(|event| event.kind.clone());
+        let mut events = world.history.since(|_, _| true).map(|event| event.kind);
         let data = events.find(|kind| matches!(kind, EventKind::Data { .. }));
         drop(events);
         let Some(EventKind::Data { change, .. }) = data else { panic!("SET is recorded") };

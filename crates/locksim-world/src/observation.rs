@@ -1,7 +1,7 @@
 //! Between the cluster's events and those who read them: observer, log and history.
 
 use itertools::Itertools;
-use locksim_cluster::{Event, EventKind, History, Text};
+use locksim_cluster::{EventKind, History, Text};
 use locksim_locks::{Finding, FindingKind, Mark, Observer, Scope, WakeUp};
 use locksim_report::{Source, Timeline};
 
@@ -116,14 +116,14 @@ impl World {
             Since::Ago(span) => at >= self.now() - span,
         };
         let layout = self.cluster.layout();
-        let events = self.history.since(|event: &Event| is_recent(event.seq, event.at));
+        let events = self.history.since(is_recent);
         let trail = self.observer.trail();
         let marks = trail.range(trail.partition_point(|mark| !is_recent(mark.seq, mark.at))..);
         let marks = marks.map(|mark: &Mark| {
             Entry::of_mark(mark, &self.observer.name_of(&mark.owner, &self.cluster), layout)
         });
         events
-            .map(|event| Entry::new(event, layout))
+            .map(|event| Entry::new(&event, layout))
             .merge_by(marks, |a, b| a.seq <= b.seq)
             .collect()
     }

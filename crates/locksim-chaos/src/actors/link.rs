@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 
-use locksim_resp::{Protocol, Reply};
 use locksim_world::{Millis, NodeId, Text};
 pub(super) use redis_protocol::resp2::types::OwnedFrame as Frame;
 
@@ -39,7 +38,7 @@ impl Pipeline {
     }
 
     pub fn then(mut self, words: &[&[u8]]) -> Self {
-        Reply::bulks(words).encode(Protocol::Resp2, &mut self.bytes);
+        locksim_resp::encode_request(words, &mut self.bytes);
         self.count += 1;
         self
     }
@@ -91,7 +90,7 @@ impl Link {
     }
 
     pub fn launch(&self, node: NodeId, pipeline: &Pipeline) -> Result<Flight, Failure> {
-        let (name, mut idle) = (self.me.name(), self.idle.borrow_mut());
+        let mut idle = self.idle.borrow_mut();
         self.me.with(|stage| {
             idle.retain(|&(_, wire)| !stage.wires[wire].is_closed);
             let pooled =
@@ -101,7 +100,11 @@ impl Link {
                 if let Some(password) = &stage.world.cluster().setup().password {
                     greeting = greeting.then(&[b"AUTH", password.as_bytes()]);
                 }
-                greeting = greeting.then(&[b"CLIENT", b"SETNAME", &connection_name(&name)]);
+                greeting = greeting.then(&[
+                    b"CLIENT",
+                    b"SETNAME",
+                    &connection_name(&stage.truth.names[self.me.index]),
+                ]);
             }
             let wire =
                 pooled.or_else(|| stage.connect(self.me.index, node)).ok_or(Failure::Refused)?;

@@ -147,7 +147,8 @@ fn a_fault_that_never_fires_fails_the_scenario() {
 #[test]
 fn a_lock_whose_watchdog_has_stopped_is_no_leak() {
     let steps = "actors.a.steps = ['lock k', 'work 11s', 'unlock k']";
-    let with = |fault| errors(&play(&format!("{steps}\nfaults = [{{ at = '0s', do = '{fault}' }}]")));
+    let with =
+        |fault| errors(&play(&format!("{steps}\nfaults = [{{ at = '0s', do = '{fault}' }}]")));
     assert_eq!(with("on release do error ERR no"), [""; 0]);
     assert_eq!(with("on acquire do drop-reply"), ["double-acquire"]);
 }

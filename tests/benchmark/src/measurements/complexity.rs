@@ -78,11 +78,7 @@ const FAMILIES: [(&str, &str, &[&str]); 16] = [
             "XLEN x",
         ],
     ),
-    (
-        "Bitmaps",
-        "SETBIT b # 1",
-        &["GETBIT b #", "BITFIELD b INCRBY u8 # 1", "BITPOS b 0 0"],
-    ),
+    ("Bitmaps", "SETBIT b # 1", &["GETBIT b #", "BITFIELD b INCRBY u8 # 1", "BITPOS b 0 0"]),
     ("Bit counts", "SETBIT b # 1", &["BITCOUNT b"]),
     ("Bit logic", "SETBIT b # 1", &["BITOP NOT c b", "BITOP XOR d b c"]),
     ("HyperLogLog", "PFADD p e#", &["PFADD p other#", "PFCOUNT p"]),
@@ -96,7 +92,8 @@ const FAMILIES: [(&str, &str, &[&str]); 16] = [
 ];
 
 pub fn measure(options: &Options) -> Result<Table> {
-    let columns = &["Family", "Elements", "Redis CPU µs/command", "locksim CPU µs/command", "Ratio"];
+    let columns =
+        &["Family", "Elements", "Redis CPU µs/command", "locksim CPU µs/command", "Ratio"];
     let mut table = Table::new("Collections", columns);
     let servers =
         (start_redis(Layout::OneNode), Locksim::start(&options.locksim, Layout::OneNode)?);
@@ -105,8 +102,9 @@ pub fn measure(options: &Options) -> Result<Table> {
         for size in SIZES {
             let filling = batches((1..=size).map(|n| fill(add, n)));
             let elements = (0..DISTINCT_ROUNDS).map(|turn| 1 + turn * 7919 % (size - 1));
-            let rounds: Vec<Vec<u8>> =
-                elements.map(|n| round.iter().flat_map(|command| fill(command, n)).collect()).collect();
+            let rounds: Vec<Vec<u8>> = elements
+                .map(|n| round.iter().flat_map(|command| fill(command, n)).collect())
+                .collect();
             for client in [&mut redis, &mut sim] {
                 client.run("FLUSHALL");
                 send(client, &filling)?;
@@ -130,7 +128,12 @@ pub fn measure(options: &Options) -> Result<Table> {
 }
 
 /// For each command. Pipelines start short, because one command may take milliseconds.
-fn cpu_micros(server: &dyn Server, client: &mut Client, rounds: &[Vec<u8>], length: usize) -> Result<f64> {
+fn cpu_micros(
+    server: &dyn Server,
+    client: &mut Client,
+    rounds: &[Vec<u8>],
+    length: usize,
+) -> Result<f64> {
     let (pids, mut rounds, mut done) = (server.pids(), rounds.iter().cycle(), 0);
     let start = cpu_time(&pids)?;
     loop {
