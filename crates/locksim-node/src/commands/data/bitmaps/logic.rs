@@ -1,17 +1,10 @@
 //! `BITOP`.
 
+use multiversion::multiversion;
+
 use crate::commands::data::prelude::*;
 use crate::commands::data::strings::string;
 use crate::value::Value;
-
-/// The bits that are set in any, all, an odd number or several of the sources after the first.
-#[derive(Clone, Copy)]
-struct Others {
-    any: u64,
-    all: u64,
-    odd: u64,
-    several: u64,
-}
 
 pub(super) fn combine(cx: &mut Context, mut args: Args) -> Result<Reply> {
     let (name, target) = (args.word()?.to_ascii_uppercase(), args.word()?);
@@ -23,14 +16,14 @@ pub(super) fn combine(cx: &mut Context, mut args: Args) -> Result<Reply> {
             let why = " must be called with at least two source keys.";
             return Err(Error::quoting("ERR BITOP ", &name, why));
         }
-        (b"AND", _) => |sources| merge(sources, |first, others| first & others.all),
-        (b"OR", _) => |sources| merge(sources, |first, others| first | others.any),
-        (b"XOR", _) => |sources| merge(sources, |first, others| first ^ others.odd),
-        (b"NOT", _) => |sources| merge(sources, |first, _| !first),
-        (b"DIFF", _) => |sources| merge(sources, |first, others| first & !others.any),
-        (b"DIFF1", _) => |sources| merge(sources, |first, others| !first & others.any),
-        (b"ANDOR", _) => |sources| merge(sources, |first, others| first & others.any),
-        (b"ONE", _) => |sources| merge(sources, |first, rest| (first ^ rest.odd) & !rest.several),
+        (b"AND", _) => |sources| fold(sources, |a, b| a & b),
+        (b"OR", _) => any,
+        (b"XOR", _) => |sources| fold(sources, |a, b| a ^ b),
+        (b"NOT", _) => |sources| sources[0].iter().map(|byte| !byte).collect(),
+        (b"DIFF", _) => |sources| first_against_others(sources, |first, others| first & !others),
+        (b"DIFF1", _) => |sources| first_against_others(sources, |first, others| !first & others),
+        (b"ANDOR", _) => |sources| first_against_others(sources, |first, others| first & others),
+        (b"ONE", _) => exactly_one,
         _ => return Err(SYNTAX),
     };
     let sources = args.rest().iter().map(|key| string(cx, key).map(Option::unwrap_or_default));
@@ -44,27 +37,39 @@ pub(super) fn combine(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::count(len))
 }
 
-fn merge(sources: &[&[u8]], rule: impl Fn(u64, Others) -> u64) -> Vec<u8> {
-    const NONE: Others = Others { any: 0, all: u64::MAX, odd: 0, several: 0 };
-    let len = sources.iter().map(|source| source.len()).max().unwrap_or(0);
-    let mut result = Vec::with_capacity(len.next_multiple_of(8));
-    for at in (0..len).step_by(8) {
-        let words = sources[1..].iter().map(|source| word_at(source, at));
-        let others = words.fold(NONE, |so_far, word| Others {
-            any: so_far.any | word,
-            all: so_far.all & word,
-            odd: so_far.odd ^ word,
-            several: so_far.several | (so_far.any & word),
-        });
-        result.extend(rule(word_at(sources[0], at), others).to_ne_bytes());
-    }
-    result.truncate(len);
+/// The shorter of the two goes on with zeros.
+#[multiversion(targets("x86_64+avx512bw", "x86_64+avx2"))]
+fn blend<Rule: Fn(u8, u8) -> u8>(target: &mut Vec<u8>, source: &[u8], rule: Rule) {
+    target.resize(target.len().max(source.len()), 0);
+    let (common, rest) = target.split_at_mut(source.len());
+    common.iter_mut().zip(source).for_each(|(to, &from)| *to = rule(*to, from));
+    rest.iter_mut().for_each(|to| *to = rule(*to, 0));
+}
+
+fn fold(sources: &[&[u8]], rule: impl Fn(u8, u8) -> u8 + Copy) -> Vec<u8> {
+    let mut result = sources[0].to_vec();
+    sources[1..].iter().for_each(|source| blend(&mut result, source, rule));
     result
 }
 
-/// Eight bytes, with zeros for those past the end.
-fn word_at(bytes: &[u8], at: usize) -> u64 {
-    let rest = bytes.get(at..).unwrap_or_default();
-    let padded = || std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0));
-    u64::from_ne_bytes(rest.first_chunk().copied().unwrap_or_else(padded))
+fn any(sources: &[&[u8]]) -> Vec<u8> {
+    fold(sources, |a, b| a | b)
+}
+
+fn first_against_others(sources: &[&[u8]], rule: impl Fn(u8, u8) -> u8) -> Vec<u8> {
+    let mut result = any(&sources[1..]);
+    blend(&mut result, sources[0], |others, first| rule(first, others));
+    result
+}
+
+fn exactly_one(sources: &[&[u8]]) -> Vec<u8> {
+    let (mut seen, mut once) = (Vec::new(), Vec::new());
+    for source in sources {
+        let mut new = source.to_vec();
+        blend(&mut new, &seen, |bits, seen| bits & !seen);
+        blend(&mut once, source, |once, bits| once & !bits);
+        blend(&mut once, &new, |once, new| once | new);
+        blend(&mut seen, source, |seen, bits| seen | bits);
+    }
+    once
 }

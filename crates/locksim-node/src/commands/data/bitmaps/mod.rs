@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use locksim_resp::MAX_BULK_BYTES;
 use locksim_resp::number::parse_int;
+use multiversion::multiversion;
 
 use super::prelude::*;
 use super::strings::string;
@@ -96,10 +97,16 @@ fn count(cx: &mut Context, mut args: Args) -> Result<Reply> {
     };
     let bytes = string(cx, key)?.filter(|_| first >= 0 || last >= first).unwrap_or_default();
     let (head, whole, tail) = align(bit_span(bytes, first, last, unit));
-    let (words, rest) = bytes[whole].as_chunks();
-    let words = words.iter().map(|&word| u64::from_ne_bytes(word));
-    let ones = words.chain(rest.iter().map(|&byte| byte.into())).map(|n| n.count_ones() as usize);
-    Ok(Reply::count(ones.sum::<usize>() + head.chain(tail).filter(|&at| bit(bytes, at)).count()))
+    let loose = head.chain(tail).filter(|&at| bit(bytes, at)).count();
+    Ok(Reply::count(count_ones(&bytes[whole]) + loose))
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
+fn count_ones(bytes: &[u8]) -> usize {
+    let (words, rest) = bytes.as_chunks();
+    let ones = |word: u64| word.count_ones() as usize;
+    words.iter().map(|&word| ones(u64::from_ne_bytes(word))).sum::<usize>()
+        + rest.iter().map(|&byte| ones(byte.into())).sum::<usize>()
 }
 
 fn find(cx: &mut Context, mut args: Args) -> Result<Reply> {

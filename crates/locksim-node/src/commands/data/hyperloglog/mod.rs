@@ -1,7 +1,9 @@
 //! Approximate counts of distinct elements.
 
+mod dense;
 mod estimate;
 mod format;
+mod sparse;
 
 use estimate::{estimate, observe};
 
@@ -68,11 +70,11 @@ fn count(cx: &mut Context, args: Args) -> Result<Reply> {
 
 fn merge(cx: &mut Context, args: Args) -> Result<Reply> {
     let (keys, target) = (args.rest(), args.rest()[0]);
-    let runs: Vec<_> = union(cx, keys)?.into_iter().map(|value| (value, 1)).collect();
+    let registers = union(cx, keys)?;
     let any_dense = keys.iter().filter_map(|key| counter(cx, key).ok()?).any(format::is_dense);
     let sparse_bytes = if any_dense { 0 } else { cx.limits().sparse_counter_bytes as usize };
     let bytes = counter_mut(cx, target)?;
-    format::rewrite(bytes, &runs, sparse_bytes)?;
+    format::rewrite(bytes, &registers, sparse_bytes);
     format::forget_estimate(bytes);
     cx.announce(target, "pfadd");
     Ok(Reply::OK)
