@@ -41,7 +41,7 @@ impl Node {
     pub fn deliver_to(&self, env: &mut dyn Environment, id: ClientId, publication: &Publication) {
         let Publication { scope, channel, message } = publication;
         if let Some((_, frame)) =
-            self.message_frames(*scope, channel, message).into_iter().find(|(to, _)| *to == id)
+            self.message_frames(*scope, channel, message).find(|(to, _)| *to == id)
         {
             env.send(id, self.clients[&id].session.protocol, frame);
         }

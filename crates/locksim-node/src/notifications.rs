@@ -101,7 +101,7 @@ impl Node {
         let forms = forms.filter(|&(letter, ..)| events.has(letter) && events.include(event));
         let frames = forms.flat_map(|(_, prefix, subject, message)| {
             let channel = [format!("__{prefix}@{database}__:").as_bytes(), subject].concat();
-            self.message_frames(Scope::Channel, &channel, message)
+            self.message_frames(Scope::Channel, &channel, message).collect::<Vec<_>>()
         });
         frames.collect()
     }
@@ -126,14 +126,34 @@ impl Context<'_> {
         }
     }
 
-    /// Sends messages, but keeps the running client's until after its reply.
     pub fn deliver(&mut self, frames: Vec<(ClientId, Reply)>) {
+        self.node.send_each(self.env, (self.client_id, &mut self.own_messages), frames);
+    }
+
+    /// Tells how many of this node's subscriptions the message matched.
+    pub fn publish(&mut self, scope: Scope, channel: &[u8], message: &[u8]) -> usize {
+        let frames = self.node.message_frames(scope, channel, message);
+        self.node.send_each(self.env, (self.client_id, &mut self.own_messages), frames)
+    }
+}
+
+impl Node {
+    /// Sends and counts messages, but keeps the running client's until after its reply.
+    fn send_each(
+        &self,
+        env: &mut dyn Environment,
+        (running, kept): (ClientId, &mut Vec<Reply>),
+        frames: impl IntoIterator<Item = (ClientId, Reply)>,
+    ) -> usize {
+        let mut count = 0;
         for (id, frame) in frames {
-            if id == self.client_id {
-                self.own_messages.push(frame);
+            if id == running {
+                kept.push(frame);
             } else {
-                self.env.send(id, self.node.clients[&id].session.protocol, frame);
+                env.send(id, self.clients[&id].session.protocol, frame);
             }
+            count += 1;
         }
+        count
     }
 }

@@ -57,26 +57,26 @@ impl Node {
         }
     }
 
-    /// One frame for each subscription that a message matches.
+    /// One frame for each subscription that a message matches. Each is a copy of the message, so
+    /// they are made one at a time.
     pub(crate) fn message_frames(
         &self,
         scope: Scope,
         channel: &[u8],
         message: &[u8],
-    ) -> Vec<(ClientId, Reply)> {
-        let body = || [Reply::bulk(channel), Reply::bulk(message)];
-        let mut frames = Vec::new();
-        for &id in self.subscribers.clients(scope, channel) {
-            let items = [scope.word("message")].into_iter().chain(body());
-            frames.push((id, Reply::Push(items.collect())));
-        }
-        let patterns = self.subscribers.names(Scope::Pattern).filter(|_| scope == Scope::Channel);
-        for (pattern, clients) in patterns.filter(|(pattern, _)| glob_matches(pattern, channel)) {
-            let head = [Scope::Pattern.word("message"), Reply::bulk(pattern)];
-            let frame = Reply::Push(head.into_iter().chain(body()).collect());
-            frames.extend(clients.iter().map(|&id| (id, frame.clone())));
-        }
-        frames
+    ) -> impl Iterator<Item = (ClientId, Reply)> {
+        let frame = move |kind: Scope, pattern: Option<&Key>| {
+            let words = pattern.map(|it| &**it).into_iter().chain([channel, message]);
+            Reply::Push([kind.word("message")].into_iter().chain(words.map(Reply::bulk)).collect())
+        };
+        let direct = self.subscribers.clients(scope, channel).iter();
+        let patterns = self.subscribers.names(Scope::Pattern);
+        let matching =
+            patterns.filter(move |it| scope == Scope::Channel && glob_matches(it.0, channel));
+        let by_pattern = matching.flat_map(move |(pattern, clients)| {
+            clients.iter().map(move |&id| (id, frame(Scope::Pattern, Some(pattern))))
+        });
+        direct.map(move |&id| (id, frame(scope, None))).chain(by_pattern)
     }
 
     pub(crate) fn subscribe(&mut self, id: ClientId, scope: Scope, name: &[u8]) -> Reply {

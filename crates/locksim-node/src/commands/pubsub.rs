@@ -56,9 +56,7 @@ fn unsubscribe(cx: &mut Context, args: Args, scope: Scope) -> Result<Reply> {
 /// Counts only this node's subscribers, as Redis does.
 fn publish(cx: &mut Context, mut args: Args, scope: Scope) -> Result<Reply> {
     let (channel, message) = (args.word()?, args.word()?);
-    let frames = cx.node.message_frames(scope, channel, message);
-    let count = frames.len();
-    cx.deliver(frames);
+    let count = cx.publish(scope, channel, message);
     if cx.in_cluster() {
         cx.env.broadcast(Publication { scope, channel: channel.into(), message: message.into() });
     } else {
