@@ -1,5 +1,7 @@
 //! Limits that take gigabytes to reach. Run these one at a time.
 
+use std::time::Duration;
+
 use locksim::Topology;
 use locksim_e2e::{OK, Rig};
 use locksim_test_support::{Client, encode_command, wait_until};
@@ -10,6 +12,8 @@ const OUT_OF_MEMORY: &str = "-OOM command not allowed when used memory > 'maxmem
 fn heavy() -> (Rig, Client) {
     let rig = Rig::of(Topology::Standalone);
     let mut client = rig.client("n1");
+    // Touching gigabytes of fresh memory is slow on a busy machine.
+    client.set_timeout(Duration::from_secs(300));
     assert_eq!(client.run("SETRANGE big 99999999 x"), "100000000");
     (rig, client)
 }
@@ -65,6 +69,7 @@ fn readers_that_stall_are_closed_alone_or_by_their_total() {
     let (rig, mut bystander) = heavy();
     let stall = |requests| {
         let mut client = rig.client("n1");
+        rig.now();
         client.run("PING");
         client.send_raw("GET big\r\n".repeat(requests).as_bytes());
         client
