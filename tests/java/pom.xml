@@ -15,6 +15,9 @@
     <release.sources>src/test/recent</release.sources>
     <!-- Adds nothing unless a profile says otherwise. -->
     <client.sources>${release.sources}</client.sources>
+    <!-- Before Redisson 4, the Spring cache manager is in the main artifact. -->
+    <cache.artifact>redisson-spring-cache</cache.artifact>
+    <cache.version>4.6.1</cache.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -24,6 +27,18 @@
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
       <version>${redisson.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>${cache.artifact}</artifactId>
+      <version>${cache.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context-support</artifactId>
+      <version>7.0.8</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -155,6 +170,21 @@
       </activation>
       <properties>
         <release.sources>src/test/old</release.sources>
+        <cache.artifact>redisson</cache.artifact>
+        <cache.version>${redisson.version}</cache.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>redisson-3.52</id>
+      <activation>
+        <property>
+          <name>redisson.version</name>
+          <value>3.52.0</value>
+        </property>
+      </activation>
+      <properties>
+        <cache.artifact>redisson</cache.artifact>
+        <cache.version>${redisson.version}</cache.version>
       </properties>
     </profile>
     <!-- Goes with the default Redisson, whose Netty is the one that Lettuce needs. -->

@@ -21,6 +21,8 @@ import org.redisson.config.Config;
  */
 public final class Locksim implements AutoCloseable {
     public static final String PASSWORD = "open-sesame";
+    public static final String BINARY =
+        System.getenv().getOrDefault("LOCKSIM_BINARY", "../../target/debug/locksim");
     private static final File LOG = new File("target/locksim.log");
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -40,8 +42,7 @@ public final class Locksim implements AutoCloseable {
     }
 
     public static Locksim serve(String... flags) {
-        String binary = System.getenv().getOrDefault("LOCKSIM_BINARY", "../../target/debug/locksim");
-        var command = new ArrayList<>(List.of(binary, "serve", "--port", "0", "--json"));
+        var command = new ArrayList<>(List.of(BINARY, "serve", "--port", "0", "--json"));
         command.addAll(List.of("--exit-with-stdin", "--password", PASSWORD));
         command.addAll(List.of(flags));
         try {
