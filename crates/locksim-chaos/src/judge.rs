@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use itertools::Itertools;
 use locksim_world::{Cause, Finding, FindingKind, Millis, Step, Text, World};
 
-use crate::truth::{Ending, TrueHold, Truth};
+use crate::truth::{Ending, Throw, TrueHold, Truth};
 
 const MAX_PER_KIND: usize = 200;
 
@@ -32,6 +32,7 @@ pub(crate) fn judge(world: &mut World, truth: &Truth, ends: &Ends) -> Vec<Findin
     let mut own: Vec<Finding> =
         overlaps.chain(truth.stale_writes.iter().take(MAX_PER_KIND).cloned()).collect();
     own.extend(unseen_losses(&seen, world, truth));
+    own.extend(broken_script(truth));
     own.extend(stalls(&seen, world.now(), truth, ends));
     // An actor that never finished has leaked nothing: it has not had the chance to unlock.
     let is_unfinished = |name: &String| {
@@ -93,7 +94,7 @@ fn overlap(
     let lost =
         loss.map(|(cause, at, _)| format!("; the lock was lost at {} ({cause})", truth.time(at)));
     let message = format!(
-        "{} had two holders from {}. {} acquired it at {} and was still at work when {} acquired it{}. \
+        "{} had two holders from {}. {} acquired it at {} and still held it when {} acquired it{}. \
          The server could not tell, so only a fenced resource is safe.",
         Text(&first.lock),
         truth.time(second.from),
@@ -131,6 +132,18 @@ fn unseen_losses(seen: &[Finding], world: &World, truth: &Truth) -> Vec<Finding>
             .about([&hold.lock[..]], [hold.actor.as_bytes()])
     };
     lost.take(MAX_PER_KIND).filter(is_unknown).map(finding).collect()
+}
+
+/// A mistake in a user's script makes every step throw, which must not look like a pass.
+fn broken_script(truth: &Truth) -> Option<Finding> {
+    let is_broken = |throw: &&Throw| {
+        throw.cause.starts_with("ERR")
+            && throw.cause.contains("@user_script")
+            && !throw.cause.contains("Script attempted to access a")
+    };
+    let Throw { actor, at, step, cause } = truth.throws.iter().find(is_broken)?;
+    let message = format!("{actor} could not {step}, because its script failed: {cause}");
+    Some(Finding::new(FindingKind::Stuck, *at, message).about([], [actor.as_bytes()]))
 }
 
 /// The shortest cycle of waits from an actor back to itself.

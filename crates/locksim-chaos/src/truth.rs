@@ -14,6 +14,8 @@ pub struct TrueHold {
     /// `Millis::MAX` while it lasts.
     pub until: Millis,
     pub ending: Ending,
+    /// Its actor has ended the round without unlocking it.
+    pub is_leaked: bool,
     pub token: Option<i64>,
 }
 

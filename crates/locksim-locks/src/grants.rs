@@ -139,8 +139,10 @@ impl Lock {
     pub fn renew(&mut self, op: &Operation, lease_end: Option<Millis>, scene: &mut Scene) {
         let Some(index) = self.position(op.owner, &op.mode) else { return };
         let hold = &mut self.holds[index];
-        (hold.lease_end, hold.renewed_at, hold.client) =
-            (lease_end, Some(scene.now()), scene.client);
+        // An owner that shortens its lease is leaving.
+        let is_shorter = lease_end.zip(hold.lease_end).is_some_and(|(new, old)| new < old);
+        hold.renewed_at = Some(scene.now()).filter(|_| !is_shorter || hold.has_watchdog);
+        (hold.lease_end, hold.client) = (lease_end, scene.client);
         hold.lost_renewal = scene.is_stale();
         self.tally.renewals += 1;
         self.mark(Step::Renew, &self.holds[index].grant.owner, scene);

@@ -53,6 +53,8 @@ pub(crate) struct Lock {
     /// Those on the server, and those lost whose owners may still come back to them.
     pub holds: SmallVec<[Hold; 1]>,
     pub has_forgotten_holds: bool,
+    /// Its acquire reads the token first, so a failed one looks like a failed renewal.
+    pub is_acquired_by_reading: bool,
     /// Hashes of the owners whose last act was to release it.
     pub releasers: SmallVec<[u64; 2]>,
     /// A semaphore's permits that are out.
@@ -79,6 +81,7 @@ impl Lock {
             home,
             holds: SmallVec::new(),
             has_forgotten_holds: false,
+            is_acquired_by_reading: false,
             releasers: SmallVec::new(),
             permits: 0,
             tally: Tally::default(),
@@ -122,6 +125,28 @@ impl Lock {
             self.standing = Standing::Sure;
         }
         is_same_family || founds
+    }
+
+    /// What an operation meant, where its trace alone misleads.
+    pub fn true_act(
+        &mut self,
+        op: &Operation,
+        lease_end: Option<Millis>,
+        scene: &Scene,
+    ) -> Option<Act> {
+        let is_gone = || scene.cluster.content(scene.moment.node, op.shard, op.lock).is_none();
+        match op.act {
+            Act::Granted(_) => {
+                self.is_acquired_by_reading = op.reads_first;
+                None
+            }
+            Act::RenewalMissed if op.reads_first && self.is_acquired_by_reading => {
+                Some(Act::Refused(None))
+            }
+            // An expiry of zero deletes the key.
+            Act::Renewed if lease_end.is_none() && is_gone() => Some(Act::Released(0)),
+            _ => None,
+        }
     }
 
     pub fn apply(&mut self, operation: &Operation, lease_end: Option<Millis>, scene: &mut Scene) {

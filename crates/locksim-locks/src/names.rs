@@ -1,5 +1,6 @@
 //! Which keys count as locks, where their traces leave room for doubt.
 
+use itertools::Itertools;
 use locksim_node::glob_matches;
 
 const MAX_TOKEN_BYTES: usize = 128;
@@ -43,17 +44,24 @@ impl Names {
     /// Whether the user, or the name itself, says that this is a lock.
     pub fn vouches_for(&self, name: &[u8]) -> bool {
         let spells = |word: &[u8]| {
-            name.windows(word.len()).enumerate().any(|(at, window)| {
-                // A block or a clock is no lock, but a jobLock is.
-                let continues = || at > 0 && b"bcf".contains(&name[at - 1].to_ascii_lowercase());
-                window.eq_ignore_ascii_case(word) && (window[0] == b'L' || !continues())
+            places(name, word).any(|at| {
+                // A block, a clock or an unlocked feature is no lock, but a jobLock is.
+                let continues = at > 0 && b"bcf".contains(&name[at - 1].to_ascii_lowercase());
+                (name[at] == b'L' || !continues) && !name[at + word.len()..].starts_with(b"ed")
             })
         };
         spells(b"lock") || spells(b"mutex") || self.includes(name)
     }
 }
 
-/// A token is short, and is not a document.
-pub(crate) fn is_token(value: &[u8]) -> bool {
-    value.len() <= MAX_TOKEN_BYTES && !value.first().is_some_and(|first| b"{[<".contains(first))
+/// Where a word occurs in a name, in any case.
+fn places(name: &[u8], word: &[u8]) -> impl Iterator<Item = usize> {
+    name.windows(word.len()).positions(|window| window.eq_ignore_ascii_case(word))
+}
+
+/// A token is short and is not a document, and a lock is not called a cache.
+pub(crate) fn could_be_lock(name: &[u8], value: &[u8]) -> bool {
+    value.len() <= MAX_TOKEN_BYTES
+        && !value.first().is_some_and(|first| b"{[<".contains(first))
+        && places(name, b"cache").next().is_none()
 }

@@ -141,16 +141,15 @@ impl Observer {
                 };
                 Glimpse { phase, lock: op.lock, owner: Some(op.owner) }
             }));
-            for step in trace.steps.iter().filter(|step| operations.is_empty() && step.deletes()) {
-                if tracked(step.call.shard, step.key)
-                    .is_some_and(|lock| lock.kind == LockKind::Setnx)
-                {
-                    glimpses.push(Glimpse {
-                        phase: Some(Phase::Release),
-                        lock: step.key,
-                        owner: None,
-                    });
-                }
+            // A token lock may be released or renewed by a command that names no owner.
+            for step in trace.steps.iter().filter(|_| operations.is_empty()) {
+                let phase = match tracked(step.call.shard, step.key) {
+                    Some(lock) if lock.kind != LockKind::Setnx => None,
+                    Some(_) if step.deletes() => Some(Phase::Release),
+                    Some(_) if step.sets_expiry() => Some(Phase::Renew),
+                    _ => None,
+                };
+                glimpses.extend(phase.map(|_| Glimpse { phase, lock: step.key, owner: None }));
             }
         });
         glimpses

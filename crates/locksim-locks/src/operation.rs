@@ -58,12 +58,14 @@ pub(crate) struct Operation<'a> {
     pub lease: Option<Millis>,
     /// Whether the trace alone shows that the key is a lock.
     pub is_sure: bool,
+    /// It read a token lock before deciding, and either took the lock or found a rival.
+    pub reads_first: bool,
 }
 
 impl<'a> Operation<'a> {
     /// An exclusive operation on the key that `step` touched.
     pub fn new(kind: LockKind, step: &Probe<'a>, owner: &'a [u8], act: Act) -> Self {
         let (lock, shard, mode) = (step.key, step.call.shard, Mode::Exclusive);
-        Self { kind, lock, shard, owner, mode, act, lease: None, is_sure: true }
+        Self { kind, lock, shard, owner, mode, act, lease: None, is_sure: true, reads_first: false }
     }
 }

@@ -17,8 +17,8 @@ impl Lock {
                 self.standing = Standing::Read;
             }
         } else if !is_home {
-        } else if step.deletes() && !step.call.replicated {
-            self.delete_nothing(trace, scene);
+        } else if step.removes() && !step.call.replicated {
+            self.delete_nothing(step, trace, scene);
         } else if step.call.replicated
             && (step.sets_expiry() || matches!(step.name, "persist" | "getex"))
         {
@@ -30,9 +30,14 @@ impl Lock {
 
     /// The hold of whoever sent a command that names no owner: the one among its arguments, or
     /// else the only one that used its connection.
-    fn sender(&self, trace: &Trace, scene: &Scene) -> Option<usize> {
+    fn sender(&self, step: &Probe, trace: &Trace, scene: &Scene) -> Option<usize> {
         let current = || self.holds.iter().enumerate().rev().filter(|(_, h)| !h.is_superseded());
-        let is_named = |hold: &Hold| trace.args().any(|arg| arg == hold.owner());
+        let is_named = |hold: &Hold| {
+            trace.args().any(|arg| arg == hold.owner())
+                || (step.name == "hdel"
+                    && step.second == hold.owner()
+                    && hold.client == scene.client)
+        };
         let is_on_line = |hold: &Hold| {
             hold.client == scene.client
                 && self.kind == LockKind::Setnx
@@ -42,8 +47,8 @@ impl Lock {
         named.or_else(|| current().find(|(_, hold)| is_on_line(hold))).map(|(index, _)| index)
     }
 
-    fn delete_nothing(&mut self, trace: &Trace, scene: &mut Scene) {
-        let sender = self.sender(trace, scene).filter(|_| self.standing == Standing::Sure);
+    fn delete_nothing(&mut self, step: &Probe, trace: &Trace, scene: &mut Scene) {
+        let sender = self.sender(step, trace, scene).filter(|_| self.standing == Standing::Sure);
         if let Some(index) =
             sender.filter(|&i| !self.holds[i].is_on_server() && self.holds[i].known > 0)
         {
@@ -68,9 +73,9 @@ impl Lock {
     }
 
     fn overwrite(&mut self, step: &Probe, trace: &Trace, scene: &mut Scene) {
-        let is_unlock = step.deletes() || step.name == "hdel";
+        let is_unlock = step.removes();
         let sender = self
-            .sender(trace, scene)
+            .sender(step, trace, scene)
             .filter(|_| self.standing != Standing::Read || trace.is_script);
         let before: Vec<usize> =
             (0..self.holds.len()).filter(|&i| self.holds[i].is_on_server()).collect();

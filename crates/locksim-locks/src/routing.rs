@@ -8,7 +8,7 @@ use crate::hold::Detail;
 use crate::kinds::recognise;
 use crate::ledger::{Scene, needs_quorum};
 use crate::lock::{Lock, Standing};
-use crate::names::{Names, is_token};
+use crate::names::{Names, could_be_lock};
 use crate::operation::{Act, Operation};
 use crate::table::{LockId, Table};
 use crate::trace::{Probe, Trace};
@@ -27,7 +27,8 @@ pub(crate) fn masters(cluster: &Cluster) -> Vec<NodeId> {
 pub(crate) fn is_worth_tracking(op: &Operation, names: &Names) -> bool {
     let is_grant = matches!(op.act, Act::Granted(_));
     !names.excludes(op.lock)
-        && (op.is_sure || (is_grant && (is_token(op.owner) || names.vouches_for(op.lock))))
+        && (op.is_sure
+            || (is_grant && (could_be_lock(op.lock, op.owner) || names.vouches_for(op.lock))))
 }
 
 impl Table {
@@ -74,6 +75,8 @@ impl Table {
             },
             _ => None,
         };
+        let meant = lock.true_act(op, lease_end, scene).map(|act| Operation { act, ..op.clone() });
+        let op = meant.as_ref().unwrap_or(op);
         if needs_quorum(scene.cluster) {
             lock.vote(op, lease_end, scene)
         } else {
@@ -103,7 +106,7 @@ impl Table {
 
     fn note_outsider(&mut self, trace: &Trace, scene: &mut Scene) {
         for step in
-            trace.steps.iter().filter(|s| s.call.replicated || s.deletes() || s.name == "get")
+            trace.steps.iter().filter(|s| s.call.replicated || s.removes() || s.name == "get")
         {
             if matches!(step.name, "flushall" | "flushdb" | "swapdb") {
                 self.reread_node(Cause::Deleted, &Detail::By(scene.client), scene);
@@ -144,6 +147,10 @@ impl Table {
         {
             lock.reread(cause, detail, scene);
             lock.permits = 0;
+            // Emptying a cache takes nothing from anyone.
+            if cause == Cause::Deleted && lock.standing != Standing::Sure {
+                lock.holds.retain(|hold| hold.is_on_server());
+            }
         }
     }
 

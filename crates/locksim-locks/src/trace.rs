@@ -54,6 +54,11 @@ impl<'a> Probe<'a> {
         matches!(self.name, "del" | "unlink" | "getdel")
     }
 
+    /// Whether it deletes the key or a field.
+    pub fn removes(&self) -> bool {
+        self.deletes() || self.name == "hdel"
+    }
+
     pub fn publishes(&self) -> bool {
         matches!(self.name, "publish" | "spublish")
     }

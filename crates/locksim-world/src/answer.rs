@@ -32,7 +32,9 @@ pub enum ActionError {
     Refused(#[from] Refusal),
     #[error("no connection matches {client}; the clients' names are: {valid}")]
     NoSuchClient { client: String, valid: String },
-    #[error("owner: works in a rule only, because owners share connections; use name:, id: or all")]
+    #[error(
+        "owner: works only after a rule's CLIENT, because owners share connections; use name:, id: or all"
+    )]
     OwnerOutsideRule,
     #[error("{0}")]
     TimedOut(String),

@@ -105,6 +105,7 @@ impl<'a, L: Locker> Routine<'a, L> {
                 from,
                 until: Millis::MAX,
                 ending: Ending::Kept,
+                is_leaked: false,
                 token: grant.token,
             };
             self.me.with(|stage| {
@@ -112,6 +113,7 @@ impl<'a, L: Locker> Routine<'a, L> {
                 stage.truth.holds.len() - 1
             })
         });
+        self.me.with(|stage| stage.truth.holds[hold].is_leaked = false);
         self.levels.push(Level { grant, hold, is_renewed, unlock_at });
         Ok(true)
     }
@@ -159,6 +161,13 @@ impl<'a, L: Locker> Routine<'a, L> {
             self.watchdog.forget(&level.grant);
             self.end(Some(level.hold), Ending::Unanswered);
         }
+        // Nobody is at work under a leaked lock, so forcing it open takes it from nobody.
+        self.me.with(|stage| {
+            let now = stage.now();
+            let leaked =
+                stage.truth.holds.iter_mut().filter(|hold| hold.is_leaked && hold.lock == key);
+            leaked.for_each(|hold| hold.until = hold.until.min(now));
+        });
         self.locker.force(key, self.actor.kind).await
     }
 
@@ -197,6 +206,9 @@ impl<'a, L: Locker> Routine<'a, L> {
                 self.throw(&self.actor.steps[step], &failure);
             }
         }
+        self.me.with(|stage| {
+            self.levels.iter().for_each(|level| stage.truth.holds[level.hold].is_leaked = true)
+        });
         let renewed: Vec<usize> =
             self.levels.iter().filter(|level| level.is_renewed).map(|level| level.hold).collect();
         for Level { grant, hold, .. } in

@@ -187,7 +187,8 @@ impl Scripts {
 /// A path from the scenario's folder, or the Lua itself.
 fn script(field: &Field) -> Read<String> {
     let text = field.text()?;
-    let is_lua = text.contains(['(', '\n']) && !text.ends_with(".lua");
+    let is_lua =
+        (text.contains(['(', '\n']) || text.starts_with("return ")) && !text.ends_with(".lua");
     let name = if is_lua {
         format!("the {} script", field.key)
     } else {

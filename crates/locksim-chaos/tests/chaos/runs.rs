@@ -63,6 +63,7 @@ fn a_waiter_behind_a_leaked_lock_is_stuck_until_it_is_forced() {
     assert_eq!(errors(&play(leak)), ["leaked-lock", "stuck"]);
     let forced = play(&format!("{leak}actors.c = {{ start = '5s', steps = ['force-unlock k'] }}"));
     assert_eq!(holds(&forced)[1], ("b", 5, 5));
+    assert_eq!(errors(&forced), [""; 0]);
 }
 
 #[test]
@@ -160,4 +161,10 @@ fn a_key_stranded_by_a_failover_during_migration_is_lost_to_the_failover() {
            faults = [{ at = "1s", do = "migrate key:k n1 keys" }, { at = "2s", do = "kill master:k" }]"#,
     );
     assert_eq!(run.findings[0].cause, Some(locksim_world::Cause::Failover));
+}
+
+#[test]
+fn a_script_with_a_mistake_does_not_pass() {
+    let actor = r#"actors.a = { client = "custom", acquire = "redis.call('sett')", release = "return 1", steps = ["lock k"] }"#;
+    assert_eq!(errors(&play(actor)), ["stuck"]);
 }

@@ -51,7 +51,10 @@ fn conditional_command<'a>(step: &Probe<'a>) -> Option<Operation<'a>> {
 /// A script that reads the key, and acts on what it finds.
 fn comparison<'a>(trace: &Trace<'a>, probe: &Probe<'a>) -> Option<Operation<'a>> {
     let own = probe.text().filter(|token| trace.args().any(|arg| arg == *token));
-    let named = || trace.args().find(|arg| parse_int(arg).is_none());
+    let word = || trace.args().find(|arg| parse_int(arg).is_none());
+    // Where every argument is a number, the token comes first.
+    let named = || word().or(trace.args().next());
+    let has_lease = trace.args().any(|arg| parse_int(arg).is_some() && Some(arg) != named());
     let (token, act) = match (trace.on(probe.key).find(|step| step.call.replicated), own) {
         _ if probe.hit_wrong_type() => (named()?, Act::Clashed),
         (Some(write), Some(token)) if write.deletes() => (token, Act::Released(0)),
@@ -59,19 +62,20 @@ fn comparison<'a>(trace: &Trace<'a>, probe: &Probe<'a>) -> Option<Operation<'a>>
             (token, Act::Renewed)
         }
         (Some(write), None) if probe.missed() => {
-            (stored(write).filter(|&token| Some(token) == named())?, Act::Granted(1))
+            (stored(write).filter(|&token| Some(token) == word())?, Act::Granted(1))
         }
         (None, None) if probe.name == "exists" && probe.missed() => return None,
         (None, None) if probe.name == "exists" => (named()?, Act::Refused(None)),
-        (None, None) if !trace.has_number_arg() => (named()?, Act::ReleaseMissed { fresh: false }),
-        // An attempt that finds a rival answers false; a renewal answers 0.
+        (None, None) if !has_lease => (named()?, Act::ReleaseMissed { fresh: false }),
+        // Either an attempt that finds a rival or a renewal; false is the usual answer of the first.
         (None, None) if trace.reply() == Some(&Reply::Null) && !probe.missed() => {
             (named()?, Act::Refused(None))
         }
         (None, None) => (named()?, Act::RenewalMissed),
         _ => return None,
     };
-    Some(operation(probe, token, act))
+    let reads_first = matches!(act, Act::Granted(_)) || !probe.missed();
+    Some(Operation { reads_first, ..operation(probe, token, act) })
 }
 
 fn stored<'a>(write: &Probe<'a>) -> Option<&'a [u8]> {

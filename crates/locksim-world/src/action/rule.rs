@@ -91,6 +91,15 @@ impl Rule {
             Act, Cut, DelayReply, DelayRequest, DropMessage, DropReply, DropRequest, Error,
         };
         let cause = match (&self.effect, self.trigger, self.timing) {
+            (
+                Act(
+                    Action::Cut(ClientRef::Owner(_))
+                    | Action::Blackhole { client: ClientRef::Owner(_), .. },
+                ),
+                ..,
+            ) => {
+                "owners share connections; to cut the one that an owner uses, write CLIENT owner:<owner> DO cut"
+            }
             (Act(action), ..) if action.is_query() => "a rule has nobody to give an answer to",
             (Act(Action::Step(_)), ..) => "a rule moves the clock with ADVANCE",
             (Error(_) | DropRequest | DropReply | DelayRequest(_), Trigger::Message, _) => {

@@ -140,6 +140,9 @@ impl Display for Quoted<'_> {
         if plain.as_bytes() == self.0 && !plain.is_empty() && !plain.contains([' ', '"', '\'']) {
             return f.write_str(&plain);
         }
+        if plain.as_bytes() == self.0 {
+            return write!(f, "\"{}\"", plain.replace('\\', r"\\").replace('"', "\\\""));
+        }
         write!(f, "\"{}\"", self.0.escape_ascii())
     }
 }

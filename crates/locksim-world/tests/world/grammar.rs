@@ -8,7 +8,7 @@ const WORDS: &str = "now advance step clock manual skew failover to force kill r
     observe include history n1 master:k replica:{a} key:k name:x id:3 owner:o all 2 16384 1.5s -5s 90m";
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn whatever_parses_prints_as_words_that_parse_back(

@@ -4,6 +4,7 @@ mod convergence;
 mod deadlocks;
 mod grammar;
 mod hash_locks;
+mod home_made;
 mod lock_rules;
 mod renewals;
 mod rig;
