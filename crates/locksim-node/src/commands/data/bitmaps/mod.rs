@@ -101,12 +101,14 @@ fn count(cx: &mut Context, mut args: Args) -> Result<Reply> {
     Ok(Reply::count(count_ones(&bytes[whole]) + loose))
 }
 
+/// A plain loop, because an iterator's `sum` may be compiled apart, without the vector instructions.
 #[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 fn count_ones(bytes: &[u8]) -> usize {
-    let (words, rest) = bytes.as_chunks();
-    let ones = |word: u64| word.count_ones() as usize;
-    words.iter().map(|&word| ones(u64::from_ne_bytes(word))).sum::<usize>()
-        + rest.iter().map(|&byte| ones(byte.into())).sum::<usize>()
+    let ((words, rest), mut ones) = (bytes.as_chunks(), 0);
+    for &word in words {
+        ones += u64::from_ne_bytes(word).count_ones() as usize;
+    }
+    ones + rest.iter().map(|byte| byte.count_ones() as usize).sum::<usize>()
 }
 
 fn find(cx: &mut Context, mut args: Args) -> Result<Reply> {
