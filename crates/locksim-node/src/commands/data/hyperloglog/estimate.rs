@@ -22,7 +22,12 @@ pub(super) fn estimate(registers: &[u8]) -> i64 {
     for group in registers.as_chunks::<4>().0 {
         (0..4).for_each(|lane| counts[usize::from(group[lane] % 64)][lane] += 1);
     }
-    let histogram = counts.map(|lanes| f64::from(lanes.iter().sum::<u32>()));
+    estimate_from(counts.map(|lanes| lanes.iter().sum()))
+}
+
+/// From how many registers have each value.
+pub(super) fn estimate_from(histogram: [u32; 64]) -> i64 {
+    let histogram = histogram.map(f64::from);
     let m = REGISTERS as f64;
     let saturated = m * tau((m - histogram[RANK_BITS + 1]) / m);
     let sum = histogram[1..=RANK_BITS].iter().rfold(saturated, |sum, count| (sum + count) * 0.5);

@@ -45,6 +45,16 @@ pub(super) fn forget_estimate(bytes: &mut [u8]) {
     bytes[HEADER_BYTES - 1] |= STALE;
 }
 
+/// How many of a sparse counter's registers have each value.
+pub(super) fn sparse_histogram(bytes: &[u8]) -> Result<[u32; 64]> {
+    let (mut histogram, mut left) = ([0; 64], REGISTERS);
+    for (value, len) in runs(&bytes[HEADER_BYTES..]) {
+        left = left.checked_sub(len).ok_or(CORRUPTED)?;
+        histogram[usize::from(value)] += len as u32;
+    }
+    if left == 0 { Ok(histogram) } else { Err(CORRUPTED) }
+}
+
 /// Raises each of `registers` to the counter's.
 pub(super) fn merge_into(registers: &mut [u8], bytes: &[u8]) -> Result<()> {
     if is_dense(bytes) {

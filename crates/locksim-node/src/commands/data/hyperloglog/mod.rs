@@ -5,7 +5,7 @@ mod estimate;
 mod format;
 mod sparse;
 
-use estimate::{estimate, observe};
+use estimate::{estimate, estimate_from, observe};
 
 use super::prelude::*;
 use super::strings::string;
@@ -57,10 +57,15 @@ fn add(cx: &mut Context, mut args: Args) -> Result<Reply> {
 /// The estimate for one key is kept in its string, which makes this a write of sorts.
 fn count(cx: &mut Context, args: Args) -> Result<Reply> {
     let &[key] = args.rest() else { return Ok(Reply::Int(estimate(&union(cx, args.rest())?))) };
-    if let Some(known) = counter(cx, key)?.map_or(Some(0), format::cached_estimate) {
+    let Some(bytes) = counter(cx, key)? else { return Ok(Reply::Int(0)) };
+    if let Some(known) = format::cached_estimate(bytes) {
         return Ok(Reply::Int(known));
     }
-    let count = estimate(&union(cx, &[key])?);
+    let count = if format::is_dense(bytes) {
+        estimate(&union(cx, &[key])?)
+    } else {
+        estimate_from(format::sparse_histogram(bytes)?)
+    };
     if cx.env.upstream().is_none() || cx.origin == Origin::Master {
         format::cache_estimate(counter_mut(cx, key)?, count);
         cx.touch(key);
