@@ -76,7 +76,7 @@ class Doomed {
 
     @Test
     void waitsForALockThatIsNeverReleased(LockSim sim) {
-        sim.redisson().getLock("order:42").lock();
+        sim.redisson(config -> config.setLockWatchdogTimeout(300_000)).getLock("order:42").lock();
         sim.redisson().getLock("order:42").lock();
     }
 }

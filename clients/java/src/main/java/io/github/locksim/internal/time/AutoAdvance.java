@@ -9,7 +9,7 @@ final class AutoAdvance {
     private static final long MAX_POLL_MILLIS = 8;
     /** A wait without limit looks hopeless after both this much virtual time and this many retries. */
     private static final Duration HOPELESS_AFTER = Duration.ofHours(1);
-    private static final int HOPELESS_RETRIES = 100;
+    private static final int HOPELESS_RETRIES = 20;
     /** A thread that the harness does not know gets this much real time to end a hopeless wait. */
     private static final Duration LAST_CHANCE = Duration.ofSeconds(10);
 
