@@ -26,7 +26,7 @@ public final class Benchmark {
     private Benchmark() {}
 
     public static void main(String[] arguments) {
-        System.out.println("## JUnit harness\n\n| Milliseconds | First in the JVM | Median |\n|---|--:|--:|");
+        System.out.println("\n## JUnit harness\n\n| Milliseconds | First in the JVM | Median |\n|---|--:|--:|");
         row("Start a cluster and a client", () -> millis(Benchmark::start));
         row("Advance ten minutes with a held lock", () -> advance(config -> {}));
         row("The same with 24 idle connections a master, pinged every second", () -> advance(Production::settings));
