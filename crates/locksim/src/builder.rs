@@ -169,7 +169,7 @@ impl Builder {
         let addr = |index| ports.get(index).map_or_else(|| named(index), Port::local_addr);
         let addrs: Vec<SocketAddr> = (0..=layout.nodes().len()).map(addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
-        let shell = Shell::spawn(ports, self.log, move || {
+        let shell = Shell::spawn(ports, self.log, setup.start, move || {
             let mut world = World::new(setup, clock).observing(self.scopes);
             data.into_iter().for_each(|(file, snapshot)| world.keep_in(Box::new(file), snapshot));
             world

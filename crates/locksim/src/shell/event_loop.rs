@@ -36,11 +36,12 @@ pub(super) struct EventLoop {
     congested: Vec<NodeId>,
 }
 
-/// Taken before the loop's thread starts, or the clock would lag wall time by that delay for good.
-/// It is the start of the wall clock's millisecond, so that the two clocks tick together.
-pub(super) fn start_time() -> Instant {
+/// The instant at which the wall clock showed `start`, so that the two clocks tick together however
+/// long starting takes. The instant is read first: a client must never find the server behind.
+pub(super) fn instant_of(start: i64) -> Instant {
+    let now = Instant::now();
     let wall = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Instant::now() - Duration::from_nanos((wall.subsec_nanos() % 1_000_000).into())
+    now - wall.saturating_sub(Duration::from_millis(start.unsigned_abs()))
 }
 
 impl EventLoop {

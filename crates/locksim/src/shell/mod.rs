@@ -35,6 +35,7 @@ impl Shell {
     pub fn spawn(
         mut ports: Vec<Port>,
         log: Log,
+        start: i64,
         build: impl FnOnce() -> World + Send + 'static,
     ) -> io::Result<Self> {
         let poll = Poll::new()?;
@@ -44,7 +45,7 @@ impl Shell {
         }
         let (jobs, inbox) = mpsc::channel();
         let thread = std::thread::Builder::new().name("locksim".to_owned()).stack_size(STACK_BYTES);
-        let started = event_loop::start_time();
+        let started = event_loop::instant_of(start);
         let mailboxes = Mailboxes::default();
         let peers = peers::Peers::new(mailboxes.clone());
         let thread = thread
