@@ -9,7 +9,8 @@ const VALUES: [&str; 10] = ["x", "", "YES", "no", "-2", "0", "7", "2kb", "70", "
 
 fn probe(client: &mut Client, name: &str) -> Vec<String> {
     let mut replies = vec![client.call(&["CONFIG", "GET", name]).to_string()];
-    for value in VALUES {
+    // Redis looks for a limit on descriptors that fits by counting down from the number of clients.
+    for value in VALUES.into_iter().filter(|&value| (name, value) != ("maxclients", "3000000000")) {
         replies.push(format!("{value:?}: {}", client.call(&["CONFIG", "SET", name, value])));
         replies.push(client.call(&["CONFIG", "GET", name]).to_string());
     }
