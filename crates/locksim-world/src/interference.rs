@@ -167,7 +167,7 @@ impl World {
         }
     }
 
-    fn mute(&mut self, client: ClientId, hearing: Hearing) {
+    pub(crate) fn mute(&mut self, client: ClientId, hearing: Hearing) {
         let Some(connection) = self.connections.get_mut(&client) else { return };
         let node = connection.node;
         match std::mem::replace(&mut connection.hearing, hearing) {
@@ -242,7 +242,9 @@ impl World {
                 self.close(id);
             } else {
                 connection.swallowed = false;
-                self.release_replies(id);
+                if !connection.abandoned {
+                    self.release_replies(id);
+                }
                 self.release_request(id);
                 self.wake(id);
             }

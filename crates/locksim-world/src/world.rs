@@ -10,7 +10,7 @@ use locksim_resp::{Protocol, Reply};
 
 use crate::awaiting::{Asker, Awaited};
 use crate::clock::{Alarm, Clock};
-use crate::connection::Connection;
+use crate::connection::{Connection, Hearing};
 use crate::outbound::Outbox;
 use crate::rules::Rules;
 use crate::{Action, ActionError, Answer, ClientRef, ClockMode, Growth};
@@ -108,6 +108,10 @@ impl World {
     pub fn disconnect(&mut self, id: ClientId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.abandoned = true;
+            // Requests that a fault keeps back still run later, but nobody hears their replies.
+            if connection.held.is_some() || self.cluster.process(connection.node) == Process::Hung {
+                self.mute(id, Hearing::Deaf);
+            }
             self.wake(id);
             self.settle();
             self.serve_control();

@@ -89,3 +89,19 @@ fn a_grant_whose_pipelined_wait_never_ran_is_no_hold() {
     assert_eq!(rig.run("b", "set k B nx px 60000"), "+OK");
     rig.assert_silent();
 }
+
+#[test]
+fn a_grant_to_a_client_that_has_left_is_no_hold() {
+    for fault in ["hang master:k", "on set do delay-request hold"] {
+        let mut rig = Rig::cluster();
+        rig.act(fault);
+        let id = rig.world.connect(rig.master_of("k"), ([127, 0, 0, 1], 1).into()).unwrap();
+        rig.world.receive(id, b"set k A nx px 60000\r\n");
+        rig.world.disconnect(id);
+        rig.act("heal");
+        assert_eq!(rig.locks()[0].holders[0].owner, "A");
+        rig.act("restart master:k empty");
+        assert_eq!(rig.run("b", "set k B nx px 60000"), "+OK");
+        rig.assert_silent();
+    }
+}
