@@ -35,9 +35,10 @@ fn resident_kilobytes() -> u64 {
     line.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
+/// Either count may include a descriptor that another thread has open for a moment.
 #[track_caller]
 fn assert_all_returned(descriptors_before: usize) {
-    assert_eq!(descriptors(), descriptors_before);
+    wait_until("every descriptor is closed", || descriptors() <= descriptors_before);
     wait_until("every thread has ended", || sim_threads() == 0);
 }
 
@@ -63,7 +64,7 @@ fn a_node_holds_five_thousand_connections() {
         assert_eq!(client.read().to_string(), r#"["message", "news", "hello"]"#);
     }
     drop(clients);
-    wait_until("the node has closed its ends", || descriptors() == idle);
+    wait_until("the node has closed its ends", || descriptors() <= idle);
     drop(rig);
     assert_all_returned(before);
 }
