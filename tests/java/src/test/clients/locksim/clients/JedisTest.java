@@ -1,5 +1,7 @@
 package locksim.clients;
 
+import static locksim.harness.Conditions.await;
+
 import java.util.Set;
 import java.util.stream.Collectors;
 import locksim.harness.Locksim;
@@ -30,9 +32,20 @@ class JedisTest extends ClientFixture {
     void sentinel(String failover) {
         try (Locksim sim = Locksim.serve("--topology", "sentinel")) {
             var client = RedisSentinelClient.builder().masterName("mymaster").sentinelClientConfig(config);
-            client.sentinels(addresses(sim, "sentinel")).clientConfig(config);
-            assertKeepsItsLock(sim, failover, client.build());
+            UnifiedJedis jedis = client.sentinels(addresses(sim, "sentinel")).clientConfig(config).build();
+            awaitSubscriptions(sim);
+            assertKeepsItsLock(sim, failover, jedis);
         }
+    }
+
+    /**
+     * In the background, Jedis asks each sentinel for the master and then subscribes to it. It never
+     * learns of a failover between the two.
+     */
+    private static void awaitSubscriptions(Locksim sim) {
+        sim.nodes().stream().filter(node -> node.role().equals("sentinel")).forEach(sentinel ->
+            await("Jedis listens to " + sentinel.name())
+                .until(() -> !sentinel.call("CLIENT LIST TYPE pubsub").get(0).isEmpty()));
     }
 
     private static Set<HostAndPort> addresses(Locksim sim, String role) {
