@@ -2,7 +2,6 @@
 
 use locksim_cluster::{EventKind, Narrator};
 use locksim_node::Change;
-use locksim_resp::Protocol;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Run;
@@ -21,12 +20,7 @@ impl Run {
             );
             match &event.kind {
                 EventKind::Data { change: Change::Executed(execution), .. } => {
-                    for call in execution.calls() {
-                        call.argv.iter().for_each(|word| bytes.extend_from_slice(word));
-                        call.reply
-                            .iter()
-                            .for_each(|reply| reply.encode(Protocol::Resp3, &mut bytes));
-                    }
+                    bytes.extend_from_slice(execution.journal.as_bytes());
                 }
                 kind if client > 0 => bytes.extend(kind.name().bytes()),
                 kind => bytes.extend(narrator.tell(kind).bytes()),

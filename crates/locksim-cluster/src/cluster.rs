@@ -155,7 +155,10 @@ impl Cluster {
     }
 
     fn serve(&mut self, node: NodeId, work: impl FnOnce(&mut Node, &mut dyn Environment)) {
-        self.expire_due_keys(node);
+        let host = &self.hosts[node];
+        if host.node().next_expiry().is_some_and(|at| at <= self.now + host.faults.skew) {
+            self.expire_due_keys(node);
+        }
         self.with_node(node, work);
         while let Some((node, order)) = self.orders.pop_front() {
             self.obey(node, order);

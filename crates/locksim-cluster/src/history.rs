@@ -2,106 +2,75 @@
 
 use std::collections::VecDeque;
 
-use locksim_node::{Call, Change, Millis};
-use locksim_resp::Argv;
+use itertools::{Either, Itertools};
+use locksim_node::{Change, ClientId, Execution, Journal, Millis, NodeId, Place};
 
 use crate::{Event, EventKind};
 
 const MAX_TRAFFIC_EVENTS: usize = 100_000;
 const MAX_TRAFFIC_BYTES: usize = 32 * 1024 * 1024;
 const MAX_NOTABLE_EVENTS: usize = 10_000;
-/// Longer arguments stay where they are, because copying them would cost more than it saves.
-const MAX_PACKED_BYTES: usize = 4096;
+const PAGE_EVENTS: usize = 100;
+const PAGE_BYTES: usize = 16 * 1024;
 
 /// Two bounded rings, so that heavy traffic cannot push out the faults that explain it.
 ///
-/// Commands are copied into rings of their own. Keeping their allocations instead would hand the
-/// allocator only memory that has long left the cache, which cost a fifth of the throughput.
+/// Traffic is copied into pages, and the oldest page is dropped whole. Dropping events one by one
+/// would read memory that has long left the cache.
 #[derive(Default)]
 pub struct History {
-    traffic: VecDeque<Stored>,
-    weight: usize,
-    /// Each with the length of its words in `words`. A request comes before the calls that it made.
-    calls: VecDeque<(Call, usize)>,
-    words: VecDeque<u8>,
-    /// How much has left those two rings.
-    dropped: Place,
+    full_pages: VecDeque<Page>,
+    /// Of the full pages.
+    events: usize,
+    bytes: usize,
+    current: Page,
     notable: VecDeque<Event>,
 }
 
-/// Counts of calls and of bytes.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    calls: usize,
+#[derive(Default)]
+struct Page {
+    requests: Vec<Request>,
+    journal: Journal,
+    /// Events that are no request, and requests that are too large to copy.
+    others: Vec<Event>,
     bytes: usize,
 }
 
-/// An event without its calls, which begin at `start`.
-struct Stored {
-    event: Event,
-    start: Place,
-    calls: usize,
-    weight: usize,
+/// An execution whose calls lie in its page's journal, up to `end`.
+struct Request {
+    seq: u64,
+    at: Millis,
+    node: NodeId,
+    client: ClientId,
+    wall_time: Millis,
+    end: Place,
 }
 
 impl History {
-    pub fn push(&mut self, mut event: Event) {
+    #[inline]
+    pub fn push(&mut self, event: Event) {
         if event.kind.is_notable() {
             if self.notable.len() == MAX_NOTABLE_EVENTS {
                 self.notable.pop_front();
             }
             return self.notable.push_back(event);
         }
-        let weight = weight(&event.kind);
-        self.weight += weight;
-        while (self.traffic.len() == MAX_TRAFFIC_EVENTS || self.weight > MAX_TRAFFIC_BYTES)
-            && let Some(oldest) = self.traffic.pop_front()
-        {
-            self.weight -= oldest.weight;
-            let bytes = self.calls.drain(..oldest.calls).map(|(_, length)| length).sum();
-            self.words.drain(..bytes);
-            self.dropped.calls = self.dropped.calls.wrapping_add(oldest.calls);
-            self.dropped.bytes = self.dropped.bytes.wrapping_add(bytes);
+        if self.current.len() == PAGE_EVENTS || self.current.bytes >= PAGE_BYTES {
+            self.turn_page();
         }
-        let (kept, dropped) = (self.calls.len(), self.dropped);
-        let start = Place {
-            calls: dropped.calls.wrapping_add(kept),
-            bytes: dropped.bytes.wrapping_add(self.words.len()),
-        };
-        if let EventKind::Data { change: Change::Executed(execution), .. } = &mut event.kind {
-            let (argv, reply) = (std::mem::take(&mut execution.request.argv), None);
-            self.pack(Call { argv, reply, ..execution.request });
-            std::mem::take(&mut execution.nested).into_iter().for_each(|call| self.pack(call));
-        }
-        self.traffic.push_back(Stored { event, start, calls: self.calls.len() - kept, weight });
+        self.current.push(event);
     }
 
-    fn pack(&mut self, mut call: Call) {
-        let length = Some(call.argv.size()).filter(|&size| size <= MAX_PACKED_BYTES);
-        if length.is_some() {
-            self.words.extend(std::mem::take(&mut call.argv).packed());
+    #[cold]
+    fn turn_page(&mut self) {
+        let page = self.current.take_contents();
+        (self.events, self.bytes) = (self.events + page.len(), self.bytes + page.bytes);
+        self.full_pages.push_back(page);
+        while let Some(oldest) = self.full_pages.pop_front_if(|oldest| {
+            self.events - oldest.len() >= MAX_TRAFFIC_EVENTS || self.bytes > MAX_TRAFFIC_BYTES
+        }) {
+            (self.events, self.bytes) = (self.events - oldest.len(), self.bytes - oldest.bytes);
         }
-        self.calls.push_back((call, length.unwrap_or(0)));
-    }
-
-    fn unpack(&self, stored: &Stored) -> Event {
-        let mut event = stored.event.clone();
-        let mut at = stored.start.bytes.wrapping_sub(self.dropped.bytes);
-        let first = stored.start.calls.wrapping_sub(self.dropped.calls);
-        let mut calls = self.calls.range(first..first + stored.calls).map(|(call, length)| {
-            let (mut call, words) = (call.clone(), self.words.range(at..at + length));
-            at += length;
-            if *length > 0 {
-                call.argv = Argv::from_packed(words.copied().collect());
-            }
-            call
-        });
-        if let EventKind::Data { change: Change::Executed(execution), .. } = &mut event.kind
-            && let Some(request) = calls.next()
-        {
-            (execution.request.argv, execution.nested) = (request.argv, calls.collect());
-        }
-        event
     }
 
     pub fn notable(&self) -> impl Iterator<Item = &Event> {
@@ -110,61 +79,114 @@ impl History {
 
     /// The events from the first whose number and time `is_recent` accepts, oldest first.
     pub fn since(&self, is_recent: impl Fn(u64, Millis) -> bool) -> impl Iterator<Item = Event> {
-        let is_old = |event: &Event| !is_recent(event.seq, event.at);
-        let traffic = self.traffic.range(self.traffic.partition_point(|s| is_old(&s.event))..);
-        let notable = self.notable.range(self.notable.partition_point(is_old)..).cloned();
-        itertools::merge_join_by(traffic.map(|stored| self.unpack(stored)), notable, |a, b| {
-            a.seq < b.seq
-        })
-        .map(itertools::Either::into_inner)
+        let pages = self.full_pages.iter().chain([&self.current]);
+        let notable = self.notable.partition_point(|event| !is_recent(event.seq, event.at));
+        let traffic = pages.flat_map(move |page| page.since(&is_recent));
+        in_order(traffic, self.notable.range(notable..).cloned())
     }
 }
 
-/// Roughly the memory that an event takes.
-fn weight(kind: &EventKind) -> usize {
-    let payload = match kind {
-        EventKind::Data { change: Change::Executed(execution), .. } => {
-            execution.calls().map(|call| size_of::<(Call, usize)>() + call.argv.size()).sum()
-        }
-        EventKind::Data { change, .. } => change.replicated_size(),
-        _ => 0,
-    };
-    size_of::<Stored>() + payload
+fn in_order(
+    first: impl Iterator<Item = Event>,
+    second: impl Iterator<Item = Event>,
+) -> impl Iterator<Item = Event> {
+    first.merge_join_by(second, |a, b| a.seq < b.seq).map(Either::into_inner)
+}
+
+impl Page {
+    fn len(&self) -> usize {
+        self.requests.len() + self.others.len()
+    }
+
+    #[inline]
+    fn push(&mut self, event: Event) {
+        let Event { seq, at, .. } = event;
+        let size = match event.kind {
+            EventKind::Data { node, change: Change::Executed(ref execution) }
+                if execution.journal.size() <= PAGE_BYTES =>
+            {
+                let Execution { client, wall_time, ref journal } = *execution;
+                self.journal.append(journal);
+                let end = self.journal.end();
+                self.requests.push(Request { seq, at, node, client, wall_time, end });
+                return self.bytes += size_of::<Request>() + journal.size();
+            }
+            EventKind::Data { change: Change::Executed(ref it), .. } => it.journal.size(),
+            EventKind::Data { ref change, .. } => change.replicated_size(),
+            _ => 0,
+        };
+        self.bytes += size_of::<Event>() + size;
+        self.others.push(event);
+    }
+
+    /// The new page has no room to spare, and this one keeps its memory, which is in the cache.
+    fn take_contents(&mut self) -> Self {
+        let journal = self.journal.clone();
+        self.journal.clear();
+        let (requests, others) = (self.requests.drain(..).collect(), self.others.drain(..).collect());
+        Self { requests, journal, others, bytes: std::mem::take(&mut self.bytes) }
+    }
+
+    fn since(
+        &self,
+        is_recent: &dyn Fn(u64, Millis) -> bool,
+    ) -> impl Iterator<Item = Event> + use<'_> {
+        let first = self.requests.partition_point(|it| !is_recent(it.seq, it.at));
+        let others = &self.others[self.others.partition_point(|it| !is_recent(it.seq, it.at))..];
+        in_order((first..self.requests.len()).map(|at| self.request(at)), others.iter().cloned())
+    }
+
+    fn request(&self, index: usize) -> Event {
+        let Request { seq, at, node, client, wall_time, end } = self.requests[index];
+        let start = self.requests[..index].last().map(|previous| previous.end).unwrap_or_default();
+        let journal = self.journal.excerpt(start..end);
+        let change = Change::Executed(Execution { client, wall_time, journal });
+        Event { seq, at, kind: EventKind::Data { node, change } }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use locksim_node::{ClientId, Execution, NodeId, command_named};
-    use locksim_resp::Reply;
+    use locksim_resp::Argv;
 
     use super::*;
+    use crate::{Cluster, Layout, Setup, Topology};
 
-    fn event(seq: u64) -> Event {
-        let call = |size: u64| Call {
-            command: command_named(b"set").unwrap(),
-            argv: Argv::new(&["set".to_owned(), seq.to_string(), "v".repeat(size as usize)]),
-            shard: 0,
-            reply: Some(Reply::count(size)),
-            replicated: true,
-        };
-        let nested = (0..seq % 3).map(|index| call(index * 5000)).collect();
-        let execution =
-            Execution { client: ClientId(1), wall_time: 0, request: call(seq % 900), nested };
-        let kind = match seq % 1000 {
-            1 => EventKind::Action("HEAL".to_owned()),
-            2 => EventKind::Connected { node: NodeId(0), client: ClientId(seq) },
-            _ => EventKind::Data { node: NodeId(0), change: Change::Executed(execution) },
-        };
-        Event { seq, at: 0, kind }
+    /// Pushes requests with values of these sizes, and other events among them. Returns them all.
+    fn fill(history: &mut History, sizes: impl Iterator<Item = usize>) -> Vec<Event> {
+        let layout = Layout::new(Topology::Standalone, None, None).unwrap();
+        let addresses = vec![locksim_node::Address { host: String::new(), port: 1 }; 2];
+        let setup = Setup { layout, addresses, password: None, seed: 0, node_timeout: 1, start: 1 };
+        let (mut cluster, node, client) = (Cluster::new(setup), NodeId(0), ClientId(1));
+        cluster.connect(node, client, ([127, 0, 0, 1], 1).into());
+        for (turn, size) in sizes.enumerate() {
+            match turn % 1000 {
+                0 => _ = cluster.record(EventKind::Action("HEAL".to_owned())),
+                1 => _ = cluster.record(EventKind::Connected { node, client }),
+                _ => cluster.execute(node, client, Argv::new(&["set", "k", &"v".repeat(size)])),
+            }
+        }
+        let events: Vec<Event> = std::iter::from_fn(|| cluster.next_event()).collect();
+        events.iter().for_each(|event| history.push(event.clone()));
+        events
     }
 
     #[test]
     fn a_full_ring_gives_back_its_newest_traffic_and_every_notable_event() {
         let mut history = History::default();
-        (1..=30_000).for_each(|seq| history.push(event(seq)));
+        let size = |turn: usize| if turn.is_multiple_of(70) { 8 * PAGE_BYTES } else { turn % 900 };
+        let all = fill(&mut history, (0..30_000).map(size));
         let kept: Vec<Event> = history.since(|_, _| true).collect();
-        assert!(kept.iter().all(|kept| *kept == event(kept.seq)));
+        assert!(kept.iter().all(|kept| *kept == all[kept.seq as usize - 1]));
         assert_eq!((kept[0].seq, kept[1].seq), (1, 1001));
         assert!(history.since(|seq, _| seq > 25_000).map(|event| event.seq).eq(25_001..=30_000));
+    }
+
+    #[test]
+    fn small_requests_are_kept_up_to_a_count() {
+        let mut history = History::default();
+        fill(&mut history, std::iter::repeat_n(1, MAX_TRAFFIC_EVENTS + 50 * PAGE_EVENTS));
+        let kept = history.since(|_, _| true).filter(|event| !event.kind.is_notable()).count();
+        assert!((MAX_TRAFFIC_EVENTS..MAX_TRAFFIC_EVENTS + 2 * PAGE_EVENTS).contains(&kept));
     }
 }

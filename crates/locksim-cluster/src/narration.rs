@@ -3,8 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use itertools::Itertools;
-use locksim_node::{Call, Change, Health, Millis, NodeId, Removal};
-use locksim_resp::Reply;
+use locksim_node::{Brief, Call, Change, Health, Millis, NodeId, Removal};
 
 use crate::{EventKind, Layout, Process, Promotion};
 
@@ -125,7 +124,7 @@ impl Narrator {
         match change {
             Change::Executed(execution) => {
                 let lapse = if execution.is_failed_wait() { " (timed out)" } else { "" };
-                let (client, request) = (execution.client, Self::tell_call(&execution.request));
+                let (client, request) = (execution.client, Self::tell_call(execution.request()));
                 format!("client {client} on {node}: {request}{lapse}")
             }
             Change::Removed { key, cause: Removal::Expired, .. } => {
@@ -139,11 +138,11 @@ impl Narrator {
     }
 
     /// A command and its reply, cut short where they are long.
-    pub fn tell_call(call: &Call) -> String {
+    pub fn tell_call(call: Call) -> String {
         let mut words = call.argv.iter().map(abridge);
         let shown = words.by_ref().take(SHOWN_WORDS).join(" ");
         let more = if words.next().is_some() { " …" } else { "" };
-        format!("{shown}{more} -> {}", call.reply.as_ref().map_or("…".to_owned(), tell_reply))
+        format!("{shown}{more} -> {}", tell_reply(call.reply()))
     }
 }
 
@@ -154,16 +153,16 @@ fn abridge(word: &[u8]) -> String {
     }
 }
 
-fn tell_reply(reply: &Reply) -> String {
+fn tell_reply(reply: Brief) -> String {
     match reply {
-        Reply::Int(number) => number.to_string(),
-        Reply::Double(number) => number.to_string(),
-        Reply::Bool(truth) => truth.to_string(),
-        Reply::Null | Reply::NullArray => "nil".to_owned(),
-        Reply::Status(text) => abridge(text),
-        Reply::Error(error) => Text(error.as_bytes()).to_string(),
-        Reply::Bulk(bytes) => format!("\"{}\"", abridge(bytes)),
-        Reply::Array(items) => format!("[{}]", items.iter().map(tell_reply).join(", ")),
-        _ => "…".to_owned(),
+        Brief::Int(number) => number.to_string(),
+        Brief::Double(number) => number.to_string(),
+        Brief::Bool(truth) => truth.to_string(),
+        Brief::Null | Brief::NullArray => "nil".to_owned(),
+        Brief::Status(text) => abridge(text),
+        Brief::Error(error) => Text(error).to_string(),
+        Brief::Bulk(bytes) => format!("\"{}\"", abridge(bytes)),
+        Brief::Array(items) => format!("[{}]", items.iter().map(Brief::read).map(tell_reply).join(", ")),
+        Brief::Omitted => "…".to_owned(),
     }
 }

@@ -19,7 +19,7 @@ impl Cluster {
         let mut copied: Vec<(Shard, Key)> = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let (execution, before) = (self.try_out(node, client, argv, &copied)?, copied.len());
-            for call in execution.calls() {
+            for call in execution.journal.calls() {
                 let keys = call.command.keys_in(&call.argv.words());
                 let existing =
                     keys.into_iter().filter(|key| self.content(node, call.shard, key).is_some());

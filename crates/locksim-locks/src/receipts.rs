@@ -2,8 +2,7 @@
 //! decides whether the client accepts it.
 
 use itertools::Itertools;
-use locksim_node::{Call, Key};
-use locksim_resp::Reply;
+use locksim_node::{Brief, Call, Key};
 use smallvec::SmallVec;
 
 use crate::hold::Receipt;
@@ -83,8 +82,8 @@ impl Table {
     pub fn end_wait(&mut self, wait: &Call, is_failed: bool, scene: &mut Scene) {
         let line = scene.line();
         let (attempts, is_muted) = (std::mem::take(&mut line.attempts), line.is_muted);
-        let is_refused = matches!(wait.reply, Some(Reply::Error(_)));
-        let is_doubted = is_failed && wait.reply == Some(Reply::Int(0));
+        let is_refused = matches!(wait.reply(), Brief::Error(_));
+        let is_doubted = is_failed && wait.reply() == Brief::Int(0);
         self.each_grant(&attempts, |lock, index| {
             match lock.holds[index].receipt {
                 Receipt::Pending if is_muted || is_refused => {

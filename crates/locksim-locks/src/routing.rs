@@ -33,7 +33,7 @@ pub(crate) fn is_worth_tracking(op: &Operation, names: &Names) -> bool {
 
 impl Table {
     pub fn note_execution(&mut self, execution: &Execution, names: &Names, scene: &mut Scene) {
-        let request = &execution.request;
+        let request = &execution.request();
         match request.command.name {
             "wait" => return self.end_wait(request, execution.is_failed_wait(), scene),
             "subscribe" | "ssubscribe" | "unsubscribe" | "sunsubscribe" => {

@@ -1,8 +1,8 @@
 //! What one command or script did, in a form that is easy to ask about.
 
-use locksim_node::{Call, Execution};
+use locksim_node::{Brief, Call, Execution};
 use locksim_resp::number::parse_int;
-use locksim_resp::{Reply, Words};
+use locksim_resp::Words;
 use smallvec::SmallVec;
 
 /// One command, by the few words that tell lock operations apart.
@@ -13,37 +13,38 @@ pub(crate) struct Probe<'a> {
     /// The word after the key: a field, a value or a duration.
     pub second: &'a [u8],
     pub third: &'a [u8],
-    pub call: &'a Call,
+    pub call: Call<'a>,
 }
 
 pub(crate) struct Trace<'a> {
     pub steps: SmallVec<[Probe<'a>; 8]>,
-    pub request: &'a Call,
+    pub request: Call<'a>,
     pub is_script: bool,
 }
 
 impl<'a> Probe<'a> {
-    fn new(call: &'a Call) -> Self {
+    #[inline(always)]
+    fn new(call: Call<'a>) -> Self {
         let mut words = call.argv.iter().skip(1);
         let mut next = || words.next().unwrap_or_default();
         Self { name: call.command.name, key: next(), second: next(), third: next(), call }
     }
 
     pub fn int(&self) -> Option<i64> {
-        if let Some(Reply::Int(number)) = self.call.reply { Some(number) } else { None }
+        if let Brief::Int(number) = self.call.reply() { Some(number) } else { None }
     }
 
     pub fn text(&self) -> Option<&'a [u8]> {
-        if let Some(Reply::Bulk(text)) = &self.call.reply { Some(text) } else { None }
+        if let Brief::Bulk(text) = self.call.reply() { Some(text) } else { None }
     }
 
     /// Whether it found nothing.
     pub fn missed(&self) -> bool {
-        matches!(self.call.reply, Some(Reply::Null | Reply::Int(0)))
+        matches!(self.call.reply(), Brief::Null | Brief::Int(0))
     }
 
     pub fn hit_wrong_type(&self) -> bool {
-        matches!(&self.call.reply, Some(Reply::Error(e)) if e.as_bytes().starts_with(b"WRONGTYPE"))
+        matches!(self.call.reply(), Brief::Error(error) if error.starts_with(b"WRONGTYPE"))
     }
 
     pub fn sets_expiry(&self) -> bool {
@@ -74,24 +75,29 @@ impl<'a> Probe<'a> {
 impl<'a> Trace<'a> {
     /// Calls `visit` with the trace of a request, or with one for each part of a transaction.
     pub fn each_in(execution: &'a Execution, mut visit: impl FnMut(&Self)) {
-        if execution.request.command.name != "exec" {
-            return Self::visit(&execution.request, &execution.nested, &mut visit);
+        let (request, nested) = execution.parts();
+        if request.command.name != "exec" {
+            return Self::visit(request, nested, &mut visit);
         }
-        for part in execution.nested.split_inclusive(is_script) {
+        for part in nested.collect::<Vec<_>>().split_inclusive(is_script) {
             match part.split_last().filter(|(last, _)| is_script(last)) {
-                Some((script, calls)) => Self::visit(script, calls, &mut visit),
-                None => part.iter().for_each(|call| Self::visit(call, &[], &mut visit)),
+                Some((&script, calls)) => Self::visit(script, calls.iter().copied(), &mut visit),
+                None => part.iter().for_each(|&call| Self::visit(call, [].into_iter(), &mut visit)),
             }
         }
     }
 
     /// The steps are filled in place: they are too large to move for every request.
-    fn visit(request: &'a Call, nested: &'a [Call], visit: &mut impl FnMut(&Self)) {
-        let is_script = is_script(request);
-        let own =
-            if is_script || !nested.is_empty() { nested } else { std::slice::from_ref(request) };
-        let mut trace = Self { steps: SmallVec::new(), request, is_script };
-        own.iter().for_each(|call| trace.steps.push(Probe::new(call)));
+    fn visit(
+        request: Call<'a>,
+        nested: impl Iterator<Item = Call<'a>>,
+        visit: &mut impl FnMut(&Self),
+    ) {
+        let mut trace = Self { steps: SmallVec::new(), request, is_script: is_script(&request) };
+        nested.for_each(|call| trace.steps.push(Probe::new(call)));
+        if trace.steps.is_empty() && !trace.is_script {
+            trace.steps.push(Probe::new(request));
+        }
         visit(&trace);
     }
 
@@ -127,8 +133,8 @@ impl<'a> Trace<'a> {
         self.on(key).any(|step| step.call.replicated)
     }
 
-    pub fn reply(&self) -> Option<&'a Reply> {
-        self.request.reply.as_ref()
+    pub fn reply(&self) -> Brief<'a> {
+        self.request.reply()
     }
 
     /// Redisson's unlock first looks for the stored result of an earlier try. When there is none,

@@ -40,7 +40,7 @@ impl Change {
     pub fn replicated_size(&self) -> usize {
         const FRAMING: usize = 16;
         match self {
-            Self::Executed(execution) => execution.writes().map(|call| call.argv.size()).sum(),
+            Self::Executed(execution) => execution.journal.replicated_size(),
             Self::Removed { key, .. } => FRAMING + key.len(),
             Self::Arrived { parcel, .. } => FRAMING + parcel.key.len(),
         }

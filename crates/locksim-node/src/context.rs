@@ -1,12 +1,12 @@
-use locksim_resp::{Argv, Reply};
+use locksim_resp::Reply;
 
 use crate::args::Args;
 use crate::blocking::Block;
 use crate::client::Client;
 use crate::errors::explain;
-use crate::execution::brief;
+use crate::journal::Outcome;
 use crate::table::Flags;
-use crate::{Call, ClientId, Command, Environment, Millis, Mode, Node, Shard};
+use crate::{ClientId, Command, Environment, Journal, Millis, Mode, Node, Shard};
 
 /// Who is running a command.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,8 @@ pub(crate) struct Context<'a> {
     pub bound_to_slot: bool,
     /// Whether the running command must reach the replicas.
     pub replicate: bool,
-    pub nested: Vec<Call>,
+    /// The commands that it has run so far.
+    pub journal: Journal,
     /// Set by a command that has to wait.
     pub block: Option<Block>,
     /// Messages to the running client, which must not come before its reply.
@@ -57,7 +58,7 @@ impl<'a> Context<'a> {
             shard,
             bound_to_slot: false,
             replicate: false,
-            nested: Vec::new(),
+            journal: Journal::default(),
             block: None,
             own_messages: Vec::new(),
         }
@@ -132,8 +133,8 @@ impl<'a> Context<'a> {
     /// reproduce. Call it after the last change.
     pub fn replicate_as(&mut self, words: &[&[u8]]) {
         let command = crate::command_of(words).expect("an effect is a known command");
-        let (argv, shard) = (Argv::new(words), self.shard);
-        self.nested.push(Call { command, argv, shard, reply: None, replicated: true });
+        let outcome = Outcome { command, shard: self.shard, reply: None, replicated: true };
+        self.journal.push_nested(words, outcome);
         self.replicate = false;
     }
 
@@ -148,17 +149,16 @@ impl<'a> Context<'a> {
         let shard = self.shard;
         let origin = if self.command.is_exec() { Origin::Transaction } else { Origin::Script };
         (self.command, self.origin) = (command, origin);
-        let first_effect = self.nested.len();
-        // A lock script makes about this many calls.
-        self.nested.reserve(8_usize.saturating_sub(first_effect));
+        let first_effect = self.journal.end();
         let reply = self.invoke(words);
-        self.nested[first_effect..].iter_mut().for_each(|call| call.replicated &= may_replicate);
+        if !may_replicate {
+            self.journal.withhold(first_effect);
+        }
         (self.command, self.origin) = outer;
         let replicated = std::mem::take(&mut self.replicate) && may_replicate;
         if !command.flags.contains(Flags::UNRECORDED) {
-            let is_secret = command.flags.contains(Flags::SECRET);
-            let argv = if is_secret { command.bare() } else { Argv::new(words) };
-            self.nested.push(Call { command, argv, shard, reply: brief(&reply), replicated });
+            let outcome = Outcome { command, shard, reply: Some(&reply), replicated };
+            self.journal.push_nested(words, outcome);
         }
         reply
     }

@@ -3,9 +3,9 @@
 use locksim_resp::{Argv, Error, Reply};
 
 use crate::context::Context;
-use crate::execution::brief;
+use crate::journal::Outcome;
 use crate::table::{self, Flags};
-use crate::{Call, Change, ClientId, Command, Environment, Execution, Node, Shard};
+use crate::{Change, ClientId, Command, Environment, Execution, Journal, Node, Shard};
 
 /// A request that names a known command.
 pub(crate) struct Request {
@@ -15,11 +15,15 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// The record of this request, if it ran no command.
-    fn answered(self, reply: &Reply) -> Call {
-        let Self { command, argv, shard } = self;
-        let argv = if command.flags.contains(Flags::SECRET) { command.bare() } else { argv };
-        Call { command, argv, shard, reply: brief(reply), replicated: false }
+    fn is_recorded(&self) -> bool {
+        !self.command.flags.contains(Flags::UNRECORDED)
+    }
+
+    /// Ends the journal of the commands that it ran.
+    #[inline]
+    pub fn record(&self, journal: &mut Journal, reply: Option<&Reply>, replicated: bool) {
+        let Self { command, ref argv, shard } = *self;
+        journal.push_request(argv.packed(), Outcome { command, shard, reply, replicated });
     }
 }
 
@@ -86,19 +90,19 @@ impl Node {
         let words = request.argv.words();
         let reply = if is_retry { cx.handle(&words) } else { cx.invoke(&words) };
         drop(words);
-        let Context { now, replicate, nested, block, own_messages, .. } = cx;
+        let Context { now, replicate, mut journal, block, own_messages, .. } = cx;
         if let Some(block) = block {
             // A group's reader has joined it even if it found nothing to read.
             if replicate {
-                let Request { command, shard, ref argv } = request;
-                let argv = argv.clone();
-                let request = Call { command, argv, shard, reply: None, replicated: true };
-                self.commit(env, Execution { client: id, wall_time: now, request, nested });
+                request.record(&mut journal, None, true);
+                self.commit(env, Execution { client: id, wall_time: now, journal });
             }
             return self.start_block(env, id, request, block);
         }
-        let request = Call { replicated: replicate, ..request.answered(&reply) };
-        self.commit(env, Execution { client: id, wall_time: now, request, nested });
+        if request.is_recorded() {
+            request.record(&mut journal, Some(&reply), replicate);
+            self.commit(env, Execution { client: id, wall_time: now, journal });
+        }
         let protocol = self.clients[&id].session.protocol;
         self.reply(env, id, reply);
         self.send_invalidations(env, Some(id));
@@ -113,16 +117,17 @@ impl Node {
         request: Request,
         reply: Reply,
     ) {
-        let (wall_time, request) = (env.now(), request.answered(&reply));
-        self.commit(env, Execution { client: id, wall_time, request, nested: Vec::new() });
+        if request.is_recorded() {
+            let (wall_time, mut journal) = (env.now(), Journal::default());
+            request.record(&mut journal, Some(&reply), false);
+            self.commit(env, Execution { client: id, wall_time, journal });
+        }
         self.reply(env, id, reply);
     }
 
+    #[inline]
     fn commit(&mut self, env: &mut dyn Environment, execution: Execution) {
-        if execution.request.command.flags.contains(Flags::UNRECORDED) {
-            return;
-        }
-        let (id, wrote) = (execution.client, execution.writes().next().is_some());
+        let (id, wrote) = (execution.client, execution.journal.replicated_size() > 0);
         env.commit(Change::Executed(execution));
         if wrote {
             self.clients[&id].write_offset = env.offset(env.me());

@@ -8,6 +8,7 @@ mod acl;
 mod admission;
 mod args;
 mod blocking;
+mod brief;
 mod capacity;
 mod change;
 mod client;
@@ -21,6 +22,8 @@ mod execution;
 mod glob;
 mod handover;
 mod inspection;
+mod journal;
+mod key;
 mod keyspace;
 mod monitor;
 mod node;
@@ -40,6 +43,7 @@ mod tracking;
 mod value;
 mod view;
 
+pub use brief::Brief;
 pub use change::{Change, Parcel, Removal};
 pub use client::ClientId;
 pub use commands::DATABASES;
@@ -48,10 +52,12 @@ pub use environment::{
     Address, Consent, Environment, Identity, NodeId, Order, ReplicaStatus, Saves, SlotState,
     Upstream,
 };
-pub use execution::{Call, Execution};
+pub use execution::Execution;
 pub use glob::glob_matches;
 pub use handover::Offer;
 pub use inspection::{Content, check_script};
+pub use journal::{Call, Calls, Journal, Place};
+pub use key::Key;
 pub use keyspace::{Keyspace, Shard};
 pub use node::{Mode, Node};
 pub use saved::{Libraries, SavedKey};
@@ -64,9 +70,6 @@ pub use view::{ClusterView, Health, Member};
 
 /// Unix time in milliseconds, or a span of it.
 pub type Millis = i64;
-
-/// A key or a channel's name, shared by the indexes that mention it.
-pub type Key = std::sync::Arc<[u8]>;
 
 /// The version of Redis that a node answers like.
 pub const REDIS_VERSION: &str = "8.8.0";

@@ -16,7 +16,7 @@ impl Node {
     pub fn apply(&mut self, env: &mut dyn Environment, change: &Change) {
         match change {
             Change::Executed(execution) => {
-                for call in execution.writes() {
+                for call in execution.journal.calls().filter(|call| call.replicated) {
                     let mut cx = Context::new(self, env, MASTER, call.command, call.shard);
                     (cx.origin, cx.now) = (Origin::Master, execution.wall_time);
                     cx.invoke(&call.argv.words());

@@ -46,9 +46,12 @@ impl SlotMap {
 
     /// The longest ranges that have one owner.
     pub fn ranges(&self) -> impl Iterator<Item = (RangeInclusive<Slot>, NodeId)> {
-        let starts = || self.runs.chunk_by(|a, b| a.1.owner == b.1.owner).map(|runs| runs[0]);
-        let ends = starts().skip(1).map(|(next, _)| next).chain([SLOT_COUNT]);
-        starts().zip(ends).map(|((first, claim), end)| (first..=end - 1, claim.owner))
+        let mut rest = self.runs.as_slice();
+        std::iter::from_fn(move || {
+            let &(first, Claim { owner, .. }) = rest.first()?;
+            rest = &rest[rest.iter().take_while(|(_, claim)| claim.owner == owner).count()..];
+            Some((first..=rest.first().map_or(SLOT_COUNT, |&(next, _)| next) - 1, owner))
+        })
     }
 
     pub fn ranges_of(&self, node: NodeId) -> impl Iterator<Item = RangeInclusive<Slot>> {

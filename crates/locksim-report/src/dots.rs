@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use locksim_cluster::{Event, EventKind, Narrator, Text};
 use locksim_locks::Mark;
-use locksim_node::{Change, Millis};
+use locksim_node::{Calls, Change, Millis};
 use serde::Serialize;
 
 use crate::names::{NOTES_LANE, Names};
@@ -48,10 +48,10 @@ impl Dot {
             _ => NOTES_LANE,
         };
         let nested = match &event.kind {
-            EventKind::Data { change: Change::Executed(execution), .. } => &execution.nested[..],
-            _ => &[],
+            EventKind::Data { change: Change::Executed(execution), .. } => execution.parts().1,
+            _ => Calls::default(),
         };
-        let mut calls = nested.iter().take(SHOWN_CALLS).map(Narrator::tell_call).collect_vec();
+        let mut calls = nested.clone().take(SHOWN_CALLS).map(Narrator::tell_call).collect_vec();
         if nested.len() > SHOWN_CALLS {
             calls.push(format!("… and {} more", nested.len() - SHOWN_CALLS));
         }

@@ -3,13 +3,45 @@ use std::fmt;
 use smallvec::SmallVec;
 
 /// The borrowed words of one command; lock scripts fit without an allocation.
-pub type Words<'a> = SmallVec<[&'a [u8]; 16]>;
+pub type Words<'a> = SmallVec<[&'a [u8]; 12]>;
 
 const PREFIX_BYTES: usize = size_of::<u32>();
 
-/// A command and its arguments, owned in one allocation: each word follows its length.
+/// A command and its arguments in one run of bytes: each word follows its length.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Packed<'a>(pub &'a [u8]);
+
+/// [`Packed`] words that it owns.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Argv(Vec<u8>);
+
+impl<'a> Packed<'a> {
+    #[inline]
+    pub fn write(word: &[u8], out: &mut Vec<u8>) {
+        let length = u32::try_from(word.len()).expect("every source bounds a word's size");
+        out.extend_from_slice(&length.to_le_bytes());
+        out.extend_from_slice(word);
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = &'a [u8]> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let (length, tail) = rest.split_first_chunk()?;
+            let (word, tail) = tail.split_at(u32::from_le_bytes(*length) as usize);
+            rest = tail;
+            Some(word)
+        })
+    }
+
+    /// Inlined, so that the words are not moved after they are collected.
+    #[inline(always)]
+    pub fn words(self) -> Words<'a> {
+        let mut words = Words::new();
+        self.iter().for_each(|word| words.push(word));
+        words
+    }
+}
 
 impl Argv {
     pub fn new<W: AsRef<[u8]>>(words: &[W]) -> Self {
@@ -19,10 +51,9 @@ impl Argv {
         argv
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, word: &[u8]) {
-        let length = u32::try_from(word.len()).expect("every source bounds a word's size");
-        self.0.extend_from_slice(&length.to_le_bytes());
-        self.0.extend_from_slice(word);
+        Packed::write(word, &mut self.0);
     }
 
     /// Moves the words out, keeping a small buffer for the next command.
@@ -35,27 +66,17 @@ impl Argv {
         taken
     }
 
+    pub fn packed(&self) -> Packed<'_> {
+        Packed(&self.0)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        let mut rest = self.0.as_slice();
-        std::iter::from_fn(move || {
-            let (length, tail) = rest.split_first_chunk()?;
-            let (word, tail) = tail.split_at(u32::from_le_bytes(*length) as usize);
-            rest = tail;
-            Some(word)
-        })
+        self.packed().iter()
     }
 
+    #[inline(always)]
     pub fn words(&self) -> Words<'_> {
-        self.iter().collect()
-    }
-
-    /// Its one allocation, for [`Self::from_packed`].
-    pub fn packed(&self) -> &[u8] {
-        &self.0
-    }
-
-    pub fn from_packed(bytes: Vec<u8>) -> Self {
-        Self(bytes)
+        self.packed().words()
     }
 
     /// The bytes that the words occupy.
@@ -64,8 +85,14 @@ impl Argv {
     }
 }
 
-impl fmt::Debug for Argv {
+impl fmt::Debug for Packed<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter().map(|word| word.escape_ascii().to_string())).finish()
+    }
+}
+
+impl fmt::Debug for Argv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.packed().fmt(f)
     }
 }

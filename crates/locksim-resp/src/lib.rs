@@ -8,7 +8,7 @@ pub mod number;
 mod reader;
 mod reply;
 
-pub use argv::{Argv, Words};
+pub use argv::{Argv, Packed, Words};
 pub use encode::encode_request;
 pub use error::Error;
 pub use inline::split_inline;

@@ -155,7 +155,22 @@ impl RequestReader {
     }
 
     /// Consumes a line such as `$12\r\n`, giving its marker and its number if it has one.
+    #[inline(always)]
     fn read_header(&mut self) -> Option<(u8, Option<i64>)> {
+        // Nearly every one has one or two digits.
+        let (marker, number, length) = match *self.unread() {
+            [b'\r', ..] => return self.read_any_header(),
+            [marker, ones @ b'0'..=b'9', b'\r', _, ..] => (marker, ones - b'0', 4),
+            [marker, tens @ b'1'..=b'9', ones @ b'0'..=b'9', b'\r', _, ..] => {
+                (marker, (tens - b'0') * 10 + (ones - b'0'), 5)
+            }
+            _ => return self.read_any_header(),
+        };
+        self.cursor += length;
+        Some((marker, Some(number.into())))
+    }
+
+    fn read_any_header(&mut self) -> Option<(u8, Option<i64>)> {
         let unread = self.unread();
         let end = unread.iter().position(|&byte| byte == b'\r')?;
         unread.get(end + 1)?;

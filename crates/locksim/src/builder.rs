@@ -158,23 +158,26 @@ impl Builder {
         if !self.bind.is_loopback() && self.password.is_none() && !self.allow_unprotected {
             return Err(StartError::Unprotected(self.bind));
         }
-        let open = |path: &PathBuf| {
-            DataFile::open(path, layout)
-                .map_err(|cause| StartError::Data { path: path.clone(), cause })
-        };
-        let data = self.data.as_ref().map(open).transpose()?;
+        let path = self.data.clone().unwrap_or_default();
+        let unusable = |cause| StartError::Data { path: path.clone(), cause };
+        let data = self.data.as_deref().map(DataFile::open).transpose().map_err(unusable)?;
         let ports = if listens { self.listen(layout)? } else { Vec::new() };
         // Without sockets an address is only a name, for redirections to use.
         let named = |index| SocketAddr::new(self.bind, index as u16 + 1);
         let addr = |index| ports.get(index).map_or_else(|| named(index), Port::local_addr);
         let addrs: Vec<SocketAddr> = (0..=layout.nodes().len()).map(addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
+        // Keys cannot change threads, so the world's own decodes them.
+        let (refuse, refusal) = std::sync::mpsc::channel();
+        let data = data.map(|(file, bytes)| (file, bytes, refuse));
         let shell = Shell::spawn(ports, self.log, setup.start, move || {
             let mut world = World::new(setup, clock).observing(self.scopes);
-            data.into_iter().for_each(|(file, snapshot)| world.keep_in(Box::new(file), snapshot));
-            world
+            if let Some((file, bytes, refuse)) = data {
+                file.attach(bytes, &mut world).map_err(|cause| refuse.send(cause)).ok()?;
+            }
+            Some(world)
         })?;
-        Ok(Sim::new(shell, addrs))
+        refusal.recv().map_or_else(|_| Ok(Sim::new(shell, addrs)), |cause| Err(unusable(cause)))
     }
 
     fn listen(&self, layout: Layout) -> Result<Vec<Port>, StartError> {

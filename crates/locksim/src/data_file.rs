@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
-use locksim_world::{Layout, Snapshot, SnapshotError, Store};
+use locksim_world::{Snapshot, SnapshotError, Store, World};
 
 /// Why a data file cannot be used. It has not been changed.
 #[derive(Debug, thiserror::Error)]
@@ -29,10 +29,7 @@ pub(crate) struct DataFile {
 
 impl DataFile {
     /// Claims a file, and reads it if it exists.
-    pub fn open(
-        path: &Path,
-        layout: Layout,
-    ) -> Result<(Self, Option<Snapshot<'static>>), DataError> {
+    pub fn open(path: &Path) -> Result<(Self, Option<Vec<u8>>), DataError> {
         let path = resolve(path)?;
         if path.file_name().is_none() || path.metadata().is_ok_and(|file| !file.is_file()) {
             return Err(DataError::NotAFile);
@@ -47,8 +44,15 @@ impl DataFile {
             TryLockError::Error(error) => error.into(),
         })?;
         let bytes = if_found(fs::read(&path))?;
+        Ok((Self { path, _lock: lock, writer: None }, bytes))
+    }
+
+    /// Gives a world the file's contents, and the file to save to.
+    pub fn attach(self, bytes: Option<Vec<u8>>, world: &mut World) -> Result<(), DataError> {
+        let layout = world.cluster().layout();
         let snapshot = bytes.map(|bytes| Snapshot::decode(&bytes, layout)).transpose()?;
-        Ok((Self { path, _lock: lock, writer: None }, snapshot))
+        world.keep_in(Box::new(self), snapshot);
+        Ok(())
     }
 }
 

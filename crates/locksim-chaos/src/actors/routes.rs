@@ -93,7 +93,7 @@ impl Link {
         let master = match topology {
             Topology::Cluster => {
                 let nodes = self.ask(node, &[b"CLUSTER", b"NODES"]).await.ok()?;
-                return Some(text(&nodes).lines().flat_map(slots_in_line).collect());
+                return Some(masters_in(text(&nodes)));
             }
             Topology::Sentinel => {
                 let words = [b"SENTINEL", &b"GET-MASTER-ADDR-BY-NAME"[..], MASTER_NAME.as_bytes()];
@@ -185,11 +185,17 @@ fn redirection(failure: &Failure) -> Option<Target> {
     Some(Target { node: node_at(rest.rsplit(':').next()?)?, asking: code == "ASK" })
 }
 
-fn slots_in_line(line: &str) -> impl Iterator<Item = (RangeInclusive<Slot>, NodeId)> {
-    let mut fields = line.split(' ');
-    let node = fields.nth(1).and_then(|address| node_at(address.split([':', '@']).nth(1)?));
-    fields.skip(6).filter_map(move |range| {
-        let (first, last) = range.split_once('-').unwrap_or((range, range));
-        Some((first.parse().ok()?..=last.parse().ok()?, node?))
-    })
+/// Reads `CLUSTER NODES`. A line's slots follow the state of its link, and are read from its end.
+fn masters_in(nodes: &str) -> Vec<(RangeInclusive<Slot>, NodeId)> {
+    let mut masters = Vec::new();
+    for line in nodes.split_terminator('\n').filter(|line| !line.ends_with("connected")) {
+        let port = line.split_once('@').and_then(|(address, _)| address.rsplit_once(':'));
+        let Some(node) = port.and_then(|(_, port)| node_at(port)) else { continue };
+        let ranges = line.split_ascii_whitespace().rev().take_while(|it| !it.ends_with("connected"));
+        masters.extend(ranges.filter_map(|range| {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            Some((first.parse().ok()?..=last.parse().ok()?, node))
+        }));
+    }
+    masters
 }

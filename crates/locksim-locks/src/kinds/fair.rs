@@ -1,6 +1,6 @@
 //! Redisson's fair lock: a reentrant hash beside a queue of waiters and their deadlines.
 
-use locksim_resp::Reply;
+use locksim_node::Brief;
 
 use super::{LockKind, Operations, owner_in_args, reentrant};
 use crate::operation::{Act, Operation};
@@ -21,8 +21,8 @@ pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
     let fresh = trace.checks_latch(lock);
     let act = match (trace.find("hexists", lock), trace.reply()) {
         (Some(probe), _) if probe.hit_wrong_type() => Act::Clashed,
-        (Some(_), Some(&Reply::Int(ttl))) => Act::Refused(Some(ttl)),
-        (Some(_), Some(Reply::Null)) => Act::ReleaseMissed { fresh },
+        (Some(_), Brief::Int(ttl)) => Act::Refused(Some(ttl)),
+        (Some(_), Brief::Null) => Act::ReleaseMissed { fresh },
         // Unlocking a fair lock that has vanished answers as if it had worked.
         (None, _) if exists.missed() => Act::ReleaseMissed { fresh },
         _ => return,

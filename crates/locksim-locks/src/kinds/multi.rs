@@ -1,6 +1,7 @@
 //! Redisson's faster multi lock: one hash for a group, with each member's owner, count and
 //! deadline in fields. The deadlines follow the client's clock.
 
+use locksim_node::Brief;
 use locksim_resp::number::parse_int;
 
 use super::{LockKind, Operations, Presence, is_thread, owner_in_args};
@@ -76,7 +77,7 @@ fn attempt_or_renewal<'a>(trace: &Trace<'a>, lock: &[u8], owner: &[u8]) -> Vec<(
     let deadlines = trace.on(lock).filter(|step| step.name == "hget");
     let read: Vec<_> = deadlines.filter_map(|s| member_and_owner(s.second, DEADLINE)).collect();
     if let Some(&(member, _)) = read.iter().find(|(_, rival)| *rival != owner && is_thread(rival)) {
-        let told = if let Some(&locksim_resp::Reply::Int(ttl)) = trace.reply() { ttl } else { 0 };
+        let told = if let Brief::Int(ttl) = trace.reply() { ttl } else { 0 };
         return vec![(member, Act::Refused(Some(told).filter(|&ttl| ttl > 0)))];
     }
     let act = if trace.find("pttl", lock).is_some() { Act::Renewed } else { Act::RenewalMissed };

@@ -1,7 +1,7 @@
 //! Redisson's read/write lock: a hash with a `mode`, readers, and an owner marked `:write`.
 
 use itertools::Itertools;
-use locksim_resp::Reply;
+use locksim_node::Brief;
 use locksim_resp::number::parse_int;
 
 use super::{LockKind, Operations, Presence, is_thread, without_write_mark};
@@ -48,7 +48,7 @@ fn acquire_or_release<'a>(trace: &Trace<'a>, mode: &Probe<'a>) -> Option<Operati
         Some(write) if write.name == "hset" => Act::Granted(1),
         Some(write) => Act::Granted(write.int()?),
         None => match (trace.find("pttl", lock), trace.reply()) {
-            (Some(ttl), Some(Reply::Int(_))) => Act::Refused(ttl.int()),
+            (Some(ttl), Brief::Int(_)) => Act::Refused(ttl.int()),
             _ => Act::ReleaseMissed { fresh: trace.checks_latch(lock) },
         },
     };

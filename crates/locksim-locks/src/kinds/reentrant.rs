@@ -1,6 +1,6 @@
 //! A hash from owner to count, with an expiry: Redisson's plain, spin and fenced locks.
 
-use locksim_resp::Reply;
+use locksim_node::Brief;
 
 use super::{LockKind, Operations, is_thread, without_write_mark};
 use crate::operation::{Act, Operation};
@@ -65,7 +65,7 @@ fn after_probe<'a>(trace: &Trace<'a>, probe: &Probe<'a>, at: usize) -> Option<Op
         }
         _ if trace.checks_latch(lock) => Act::ReleaseMissed { fresh: true },
         _ if is_taken(trace, lock) == Some(true) && trace.has_number_arg() => Act::Refused(None),
-        _ if trace.has_number_arg() && trace.reply() != Some(&Reply::Null) => Act::RenewalMissed,
+        _ if trace.has_number_arg() && trace.reply() != Brief::Null => Act::RenewalMissed,
         _ => Act::ReleaseMissed { fresh: false },
     };
     // A write lock is renewed by the same script as a plain one.

@@ -1,7 +1,7 @@
 //! The `SET NX PX` family: a string that holds its owner's token, and is renewed or deleted only
 //! after the token is compared.
 
-use locksim_resp::Reply;
+use locksim_node::Brief;
 use locksim_resp::number::parse_int;
 
 use super::{LockKind, Operations};
@@ -33,7 +33,7 @@ fn conditional_command<'a>(step: &Probe<'a>) -> Option<Operation<'a>> {
     let worked = step.call.replicated;
     let (token, act) = match step.name {
         "set" | "setnx" if step.hit_wrong_type() => (step.second, Act::Clashed),
-        "set" | "setnx" if matches!(step.call.reply, Some(Reply::Error(_))) => return None,
+        "set" | "setnx" if matches!(step.call.reply(), Brief::Error(_)) => return None,
         "set" if step.option("nx").is_none() => {
             let token = step.option("ifeq").filter(|&token| token == step.second)?;
             (token, if worked { Act::Renewed } else { Act::RenewalMissed })
@@ -68,7 +68,7 @@ fn comparison<'a>(trace: &Trace<'a>, probe: &Probe<'a>) -> Option<Operation<'a>>
         (None, None) if probe.name == "exists" => (named()?, Act::Refused(None)),
         (None, None) if !has_lease => (named()?, Act::ReleaseMissed { fresh: false }),
         // Either an attempt that finds a rival or a renewal; false is the usual answer of the first.
-        (None, None) if trace.reply() == Some(&Reply::Null) && !probe.missed() => {
+        (None, None) if trace.reply() == Brief::Null && !probe.missed() => {
             (named()?, Act::Refused(None))
         }
         (None, None) => (named()?, Act::RenewalMissed),

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use locksim_resp::{Argv, Reply, Words};
+use locksim_resp::{Reply, Words};
 
 use super::{Categories, Flags, Keys};
 use crate::Mode;
@@ -137,11 +137,6 @@ impl Command {
         (self.position, self.categories) = (*next, Categories::of(self.category, self.flags));
         *next += 1;
         self.subcommands.iter_mut().for_each(|subcommand| subcommand.enrol(next));
-    }
-
-    /// A request of nothing but its name.
-    pub(crate) fn bare(&self) -> Argv {
-        Argv::new(&[self.name])
     }
 
     pub(crate) fn is_exec(&self) -> bool {

@@ -7,6 +7,7 @@ mod flags;
 mod help;
 mod key_use;
 mod keys;
+mod name;
 
 use std::sync::LazyLock;
 
@@ -18,18 +19,18 @@ pub(crate) use flags::Flags;
 pub(crate) use key_use::KeyUse;
 pub(crate) use keys::{KeyRange, Keys, Marked};
 use locksim_resp::Error;
+use name::{Name, Spelling};
 
-use crate::args::Keyword;
 use crate::errors::Result;
 use crate::{Mode, StableMap, commands};
 
 /// How much of a client's words an error about an unknown command repeats.
 const QUOTED_BYTES: usize = 128;
 
-static TABLE: LazyLock<StableMap<&'static [u8], Command>> = LazyLock::new(|| {
+static TABLE: LazyLock<StableMap<Name, Command>> = LazyLock::new(|| {
     let (mut rows, mut next) = (commands::all(), 0);
     rows.iter_mut().for_each(|row| row.enrol(&mut next));
-    rows.into_iter().map(|command| (command.name.as_bytes(), command)).collect()
+    rows.into_iter().map(|command| (Name(command.name.as_bytes()), command)).collect()
 });
 
 /// The commands that a node in this mode has.
@@ -54,8 +55,9 @@ pub(crate) fn is_redis_command(name: &[u8]) -> bool {
     row_named(name, Mode::Standalone).is_some() || absent.any(|known| known.as_bytes() == name)
 }
 
+#[inline]
 pub(crate) fn find(name: &[u8], mode: Mode) -> Option<&'static Command> {
-    TABLE.get(Keyword::new(name).folded()).filter(|command| command.exists_in(mode))
+    TABLE.get(&Spelling(name)).filter(|command| command.exists_in(mode))
 }
 
 /// The command with this name on any kind of node; a subcommand's is like `client|setname`.
@@ -69,6 +71,7 @@ pub fn command_of(words: &[&[u8]]) -> Option<&'static Command> {
 }
 
 /// The command, or subcommand, that a request names.
+#[inline]
 pub(crate) fn resolve(words: &[&[u8]], mode: Mode) -> Result<&'static Command> {
     let command = find(words[0], mode).ok_or_else(|| unknown_command(words))?;
     match words.get(1) {
@@ -82,6 +85,7 @@ pub(crate) fn resolve(words: &[&[u8]], mode: Mode) -> Result<&'static Command> {
     }
 }
 
+#[cold]
 fn unknown_command(words: &[&[u8]]) -> Error {
     let mut arguments = Vec::new();
     for word in &words[1..] {

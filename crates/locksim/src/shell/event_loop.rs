@@ -153,7 +153,6 @@ impl EventLoop {
             Ok(count) => {
                 let bytes = &self.buffer[..count];
                 _ = self.world.contain("read a request", |world| world.receive(id, bytes));
-                self.flush();
                 // On Unix a short read has emptied the socket, which saves a system call.
                 if count == READ_BYTES || has_ended || cfg!(not(unix)) {
                     self.readable.push((id, has_ended));

@@ -32,11 +32,12 @@ pub(crate) struct Shell {
 
 impl Shell {
     /// The world is built on its thread, because a Lua state cannot leave the one that made it.
+    /// If `build` gives none, nothing is served.
     pub fn spawn(
         mut ports: Vec<Port>,
         log: Log,
         start: i64,
-        build: impl FnOnce() -> World + Send + 'static,
+        build: impl FnOnce() -> Option<World> + Send + 'static,
     ) -> io::Result<Self> {
         let poll = Poll::new()?;
         let waker = Waker::new(poll.registry(), WAKER)?;
@@ -48,8 +49,11 @@ impl Shell {
         let started = event_loop::instant_of(start);
         let mailboxes = Mailboxes::default();
         let peers = peers::Peers::new(mailboxes.clone());
-        let thread = thread
-            .spawn(move || EventLoop::new(build(), poll, ports, peers, log, started).run(&inbox))?;
+        let thread = thread.spawn(move || {
+            if let Some(world) = build() {
+                EventLoop::new(world, poll, ports, peers, log, started).run(&inbox);
+            }
+        })?;
         Ok(Self { jobs, waker, mailboxes, thread: Some(thread) })
     }
 

@@ -5,6 +5,8 @@ use crate::commands::info::Report;
 use crate::commands::prelude::*;
 use crate::{ClusterView, Health, NodeId, SLOT_COUNT};
 
+const USUAL_LINE_BYTES: usize = 160;
+
 pub(super) fn info(cx: &mut Context, _: Args) -> Result<Reply> {
     let view = view(cx)?;
     let slots_with = |health| -> usize {
@@ -27,7 +29,12 @@ pub(super) fn info(cx: &mut Context, _: Args) -> Result<Reply> {
 
 pub(super) fn nodes(cx: &mut Context, _: Args) -> Result<Reply> {
     let view = view(cx)?;
-    Ok(Reply::text(view.nodes().map(|node| line(cx, view, node) + "\n").collect::<String>()))
+    let mut text = String::with_capacity(view.members.len() * USUAL_LINE_BYTES);
+    for node in view.nodes() {
+        write_line(cx, view, node, &mut text);
+        text.push('\n');
+    }
+    Ok(Reply::text(text))
 }
 
 pub(super) fn replicas(cx: &mut Context, mut args: Args) -> Result<Reply> {
@@ -35,7 +42,11 @@ pub(super) fn replicas(cx: &mut Context, mut args: Args) -> Result<Reply> {
     if view.member(master).master.is_some() {
         return Err(Error::new("ERR The specified node is not a master"));
     }
-    Ok(Reply::bulks(view.replicas_of(master).map(|node| line(cx, view, node))))
+    Ok(Reply::bulks(view.replicas_of(master).map(|node| {
+        let mut line = String::new();
+        write_line(cx, view, node, &mut line);
+        line
+    })))
 }
 
 pub(super) fn slots(cx: &mut Context, _: Args) -> Result<Reply> {
@@ -84,37 +95,34 @@ fn shard_member(cx: &Context, view: &ClusterView, node: NodeId) -> Reply {
     ])
 }
 
-/// One line of `CLUSTER NODES`.
-fn line(cx: &Context, view: &ClusterView, node: NodeId) -> String {
+/// Appends one line of `CLUSTER NODES`, without its end. Clients poll it, so it avoids `format!`.
+fn write_line(cx: &Context, view: &ClusterView, node: NodeId, out: &mut String) {
     let id_of = |node| cx.env.identity(node).run_id.as_str();
     let (member, address) = (view.member(node), &cx.env.identity(node).address);
     let is_me = node == cx.env.me();
-    let flags = [
-        if is_me { "myself," } else { "" },
-        member.master.map_or("master", |_| "slave"),
-        match member.health {
-            Health::Ok => "",
-            Health::Suspected => ",fail?",
-            Health::Failed => ",fail",
-        },
-    ];
-    let mut fields = vec![
-        id_of(node).to_owned(),
-        // The bus is simulated, so nothing listens on this port.
-        format!("{address}@{}", address.port.wrapping_add(10_000)),
-        flags.concat(),
-        member.master.map_or("-", id_of).to_owned(),
-        format!("0 {}", if is_me { 0 } else { cx.now }),
-        view.member(view.leader_of(node)).config_epoch.to_string(),
-        if member.connected { "connected" } else { "disconnected" }.to_owned(),
-    ];
-    fields.extend(view.slots.ranges_of(node).map(|range| match range.into_inner() {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first}-{last}"),
-    }));
-    if is_me {
-        fields.extend(view.migrating.iter().map(|(slot, &to)| format!("[{slot}->-{}]", id_of(to))));
-        fields.extend(view.importing.iter().map(|(slot, &of)| format!("[{slot}-<-{}]", id_of(of))));
+    let [mut first, mut second] = [itoa::Buffer::new(); 2];
+    // The bus is simulated, so nothing listens on its port.
+    let (port, bus) = (first.format(address.port), second.format(address.port.wrapping_add(10_000)));
+    out.extend([id_of(node), " ", &address.host, ":", port, "@", bus]);
+    out.push_str(if is_me { " myself," } else { " " });
+    out.push_str(member.master.map_or("master", |_| "slave"));
+    out.push_str(match member.health {
+        Health::Ok => " ",
+        Health::Suspected => ",fail? ",
+        Health::Failed => ",fail ",
+    });
+    let heard_at = first.format(if is_me { 0 } else { cx.now });
+    let epoch = second.format(view.member(view.leader_of(node)).config_epoch);
+    out.extend([member.master.map_or("-", id_of), " 0 ", heard_at, " ", epoch]);
+    out.push_str(if member.connected { " connected" } else { " disconnected" });
+    for range in view.slots.ranges_of(node) {
+        out.extend([" ", first.format(*range.start())]);
+        if range.len() > 1 {
+            out.extend(["-", first.format(*range.end())]);
+        }
     }
-    fields.join(" ")
+    if is_me {
+        out.extend(view.migrating.iter().map(|(slot, &to)| format!(" [{slot}->-{}]", id_of(to))));
+        out.extend(view.importing.iter().map(|(slot, &of)| format!(" [{slot}-<-{}]", id_of(of))));
+    }
 }

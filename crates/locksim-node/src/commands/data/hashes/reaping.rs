@@ -3,9 +3,10 @@
 use locksim_resp::Argv;
 
 use crate::context::Context;
+use crate::dispatch::Request;
 use crate::replica::MASTER;
 use crate::value::Hash;
-use crate::{Call, Change, Environment, Execution, Key, Node, Shard, command_named};
+use crate::{Change, Environment, Execution, Journal, Key, Node, Shard, command_named};
 
 /// Replicas and the history see it as an `HDEL` that no client sent.
 pub(crate) fn expire_fields(node: &mut Node, env: &mut dyn Environment, shard: Shard, key: &[u8]) {
@@ -20,8 +21,8 @@ pub(crate) fn expire_fields(node: &mut Node, env: &mut dyn Environment, shard: S
     if let Ok(1..) = removed {
         let words = [b"hdel", key].into_iter().chain(due.iter().map(|field| &**field));
         let argv = Argv::new(&words.collect::<Vec<_>>());
-        let request = Call { command, argv, shard, reply: None, replicated: true };
-        let execution = Execution { client: MASTER, wall_time: now, request, nested: Vec::new() };
-        env.commit(Change::Executed(execution));
+        let mut journal = Journal::default();
+        Request { command, argv, shard }.record(&mut journal, None, true);
+        env.commit(Change::Executed(Execution { client: MASTER, wall_time: now, journal }));
     }
 }
