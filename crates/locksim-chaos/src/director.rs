@@ -1,45 +1,34 @@
-//! One run of a scenario with one seed.
+//! Playing actors and faults in the order of their times.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::task::{Context, Waker};
 
-use locksim_world::{Action, Fact, Finding, Millis, Span, World};
+use locksim_world::{Action, Fact, Millis, World};
 
-use crate::actors::{Exit, Process, spawn};
-use crate::judge::{Ends, judge};
+use crate::Sight;
+use crate::actors::{Exit, Process, QUEUE_PATIENCE, spawn};
 use crate::nemesis::Nemesis;
 use crate::scenario::{Actor, Deed, Fault, Scenario, Step};
 use crate::stage::{Cue, Shared, Stage};
-use crate::truth::{Ending, Throw, TrueHold, Truth};
+use crate::truth::{Ending, Truth};
 
 /// How long actors may get nowhere, beyond the longest lease and failover, before the faults are
 /// healed; and as long again before they count as stuck.
 const PATIENCE: Millis = 60_000;
-/// A fair lock keeps the place of a waiter that has died for this long.
-const FAIR_PATIENCE: Millis = 300_000;
 /// Ends a run that would take minutes of real time.
 const MAX_CUES: u64 = 20_000_000;
 
-/// What the observer is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sight {
-    /// The actors tell it of their waits, watchdogs and deaths, as a harness does.
-    Told,
-    ServerOnly,
-}
-
-pub struct Run {
-    pub seed: u64,
-    /// The runner's own, where it knows better than the observer, and the observer's others.
-    pub findings: Vec<Finding>,
-    /// Every fault that took effect, scheduled or drawn.
-    pub faults: Vec<Fault>,
-    /// For each scheduled fault, why it did not fire.
-    pub misfires: Vec<Option<String>>,
-    pub holds: Vec<TrueHold>,
-    pub throws: Vec<Throw>,
+pub(crate) struct Performance {
     pub world: World,
+    pub truth: Truth,
+    pub fired: Vec<Fault>,
+    /// The scheduled faults whose time did not come.
+    pub unreached: BTreeSet<usize>,
+    /// For each scheduled fault, why it was refused.
+    pub misfires: Vec<Option<String>>,
+    pub is_cut_short: bool,
 }
 
 struct Member<'a> {
@@ -61,14 +50,16 @@ struct Director<'a> {
     patience: Millis,
 }
 
-pub fn run(scenario: &Scenario, seed: u64, sight: Sight) -> Run {
-    let (actors, names): (Vec<&Actor>, Vec<String>) = scenario
-        .actors
-        .iter()
-        .flat_map(|actor| actor.names().map(move |name| (actor, name)))
-        .unzip();
-    let (mut world, exits) = (scenario.cluster.world(seed), vec![Cell::new(None); names.len()]);
-    swap_engines(scenario, &mut world);
+/// `exits` has a place for each actor.
+pub(crate) fn perform(
+    scenario: &Scenario,
+    world: World,
+    exits: &[Cell<Option<Exit>>],
+    seed: u64,
+    sight: Sight,
+) -> Performance {
+    let cast = scenario.actors.iter().flat_map(|actor| actor.names().map(move |it| (actor, it)));
+    let (actors, names): (Vec<&Actor>, Vec<String>) = cast.unzip();
     let (origin, has_weather) = (world.now(), scenario.chaos.is_some());
     let stage = Stage::new(world, Truth::new(origin, names.clone()), seed, has_weather, sight);
     let stage = Rc::new(RefCell::new(stage));
@@ -76,61 +67,30 @@ pub fn run(scenario: &Scenario, seed: u64, sight: Sight) -> Run {
         stage.borrow_mut().schedule(origin, Cue::Wake(index));
         Member { actor, exit, process: Some(spawn(stage.clone(), index, actor, exit)) }
     };
+    let faults = scenario.faults.iter().enumerate().rev();
     let mut director = Director {
-        cast: actors.into_iter().zip(&exits).enumerate().map(member).collect(),
-        stage: stage.clone(),
+        cast: actors.into_iter().zip(exits).enumerate().map(member).collect(),
+        stage,
         origin,
         unfinished: names.len(),
         nemesis: Nemesis::new(scenario, &names, seed),
-        pending: scenario
-            .faults
-            .iter()
-            .cloned()
-            .zip((0..).map(Some))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-            .collect(),
+        pending: faults.map(|(index, fault)| (fault.clone(), Some(index))).collect(),
         fired: Vec::new(),
         misfires: vec![None; scenario.faults.len()],
         patience: patience(scenario),
     };
     let is_cut_short = director.play();
-    let Director { fired: faults, mut misfires, pending, cast, stage: shared, .. } = director;
-    drop((cast, shared));
-    let Stage { mut world, truth, .. } =
-        Rc::into_inner(stage).expect("the actors are gone").into_inner();
-    swap_engines(scenario, &mut world);
-    let end = Span(world.now() - origin);
-    for (fault, index) in pending {
-        let is_cure = matches!(&fault.deed, Deed::Act(action) if action.is_cure());
-        if let Some(index) = index.filter(|_| !is_cure) {
-            misfires[index] = Some(format!("the actors had finished at {end}"));
-        }
-    }
-    for (index, fault) in scenario.faults.iter().enumerate() {
-        if matches!(&fault.deed, Deed::Act(Action::On(rule)) if world.has_not_fired(rule)) {
-            misfires[index]
-                .get_or_insert("nothing matched it, or its action was refused".to_owned());
-        }
-    }
-    let finished = exits.iter().map(|exit| exit.get().is_some()).collect();
-    let findings = judge(&mut world, &truth, &Ends { finished, is_cut_short });
-    Run { seed, findings, faults, misfires, holds: truth.holds, throws: truth.throws, world }
-}
-
-/// Each thread reuses its Lua states from run to run, unless a user's script might notice.
-fn swap_engines(scenario: &Scenario, world: &mut World) {
-    thread_local!(static SPARES: RefCell<Vec<locksim_node::SpareEngine>> = RefCell::default());
-    if scenario.actors.iter().all(|actor| actor.scripts.is_none()) {
-        SPARES.with_borrow_mut(|spares| world.swap_engines(spares));
-    }
+    let Director { fired, misfires, pending, cast, stage, .. } = director;
+    drop(cast);
+    let Stage { world, truth, .. } = Rc::into_inner(stage).expect("no actor is left").into_inner();
+    let unreached = pending.into_iter().filter_map(|(_, index)| index).collect();
+    Performance { world, truth, fired, unreached, misfires, is_cut_short }
 }
 
 fn patience(scenario: &Scenario) -> Millis {
     let longest_wait = |actor: &Actor| {
         let locks = actor.steps.iter().filter_map(Step::lock);
-        let queue = |kind| if kind == crate::scenario::LockType::Fair { FAIR_PATIENCE } else { 0 };
+        let queue = |kind| if kind == crate::scenario::LockType::Fair { QUEUE_PATIENCE } else { 0 };
         locks
             .map(|spec| {
                 spec.lease.unwrap_or(actor.tuning.watchdog) + queue(spec.kind.unwrap_or(actor.kind))

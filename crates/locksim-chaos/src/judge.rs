@@ -7,7 +7,7 @@ use locksim_world::{Cause, Finding, FindingKind, Millis, Step, Text, World};
 
 use crate::truth::{Ending, Throw, TrueHold, Truth};
 
-const MAX_PER_KIND: usize = 200;
+const MAX_PER_KIND: usize = locksim_world::Findings::MAX_PER_KIND;
 
 pub(crate) struct Ends {
     /// For each actor.

@@ -8,13 +8,14 @@ mod digest;
 mod director;
 mod judge;
 mod nemesis;
+mod run;
 mod scenario;
 mod shrink;
 mod stage;
 mod sweep;
 mod truth;
 
-pub use director::{Run, Sight, run};
+pub use run::{Run, Sight, run};
 pub use scenario::{ClusterSettings, Deed, Fault, Scenario, ScenarioError, Seeds, Step};
 pub use shrink::Shrunk;
 pub use sweep::{Group, Sweep, sweep};

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use locksim_world::{Cause, Finding, FindingKind, Span};
 use rayon::prelude::*;
 
+use crate::scenario::EPOCH;
 use crate::{Run, Scenario, Seeds, Sight, run};
 
 /// The kinds and causes of a run's errors. Runs that share them failed in the same way.
@@ -95,11 +96,10 @@ pub fn sweep(scenario: &Scenario, seeds: Seeds, on_run: impl Fn() + Sync) -> Swe
     let rank = |group: &Group| {
         (group.is_expected, std::cmp::Reverse(group.kinds().count()), group.seeds[0])
     };
-    let origin = scenario.cluster.world(0).now();
     let misfire = |(fault, cause): (&crate::Fault, Option<String>)| {
         let message =
             format!("The fault at {}, {}, never fired: {}.", Span(fault.at), fault.deed, cause?);
-        Some(Finding::new(FindingKind::UnfiredRule, origin + fault.at, message))
+        Some(Finding::new(FindingKind::UnfiredRule, EPOCH + fault.at, message))
     };
     Sweep {
         runs: seeds.count,

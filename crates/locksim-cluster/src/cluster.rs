@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
-use std::ops::{Index, IndexMut};
 
 use locksim_node::{
     Address, ClientId, Environment, Identity, Millis, Node, NodeId, Order, Settings,
 };
 use locksim_resp::{Argv, Protocol, Reply};
 
-use crate::host::Host;
+use crate::host::{Host, Hosts};
 use crate::saving::Saving;
 use crate::seat::Seat;
 use crate::timers::{Timer, Timers};
@@ -38,22 +37,6 @@ pub enum Output {
     Resume(ClientId),
     Process(NodeId, Process),
     Alarm(TimerId),
-}
-
-pub(crate) struct Hosts(Vec<Host>);
-
-impl Index<NodeId> for Hosts {
-    type Output = Host;
-
-    fn index(&self, node: NodeId) -> &Host {
-        &self.0[node.0]
-    }
-}
-
-impl IndexMut<NodeId> for Hosts {
-    fn index_mut(&mut self, node: NodeId) -> &mut Host {
-        &mut self.0[node.0]
-    }
 }
 
 pub struct Cluster {
@@ -175,30 +158,6 @@ impl Cluster {
         let result = Seat::lend(self, id, work);
         self.arm_expiry(id);
         result
-    }
-
-    /// A timer that is too early is left alone: most locks are released before it fires.
-    fn arm_expiry(&mut self, id: NodeId) {
-        let host = &mut self.hosts[id];
-        if host.link.is_none()
-            && host.is_running()
-            && let Some(deadline) = host.node().next_expiry()
-            && let at = deadline.saturating_sub(host.faults.skew)
-            && host.expiry.is_none_or(|armed| at < armed.at)
-        {
-            self.timers.rearm(&mut host.expiry, Some(at), Timer::Expiry(id));
-        }
-    }
-
-    pub(crate) fn expire_due_keys(&mut self, id: NodeId) {
-        let host = &self.hosts[id];
-        if host.link.is_none()
-            && host.is_running()
-            && host.expiry.is_none_or(|armed| armed.at <= self.now)
-        {
-            self.timers.rearm(&mut self.hosts[id].expiry, None, Timer::Expiry(id));
-            self.with_node(id, |node, env| node.expire_keys(env));
-        }
     }
 
     fn obey(&mut self, node: NodeId, order: Order) {

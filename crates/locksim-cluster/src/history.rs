@@ -123,7 +123,8 @@ impl Page {
     fn take_contents(&mut self) -> Self {
         let journal = self.journal.clone();
         self.journal.clear();
-        let (requests, others) = (self.requests.drain(..).collect(), self.others.drain(..).collect());
+        let (requests, others) =
+            (self.requests.drain(..).collect(), self.others.drain(..).collect());
         Self { requests, journal, others, bytes: std::mem::take(&mut self.bytes) }
     }
 

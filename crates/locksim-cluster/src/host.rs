@@ -1,5 +1,7 @@
 //! A node with its circumstances.
 
+use std::ops::{Index, IndexMut};
+
 use locksim_node::{ClusterView, Millis, Node, NodeId};
 use serde::Serialize;
 
@@ -78,5 +80,21 @@ impl Host {
 
     pub fn master(&self) -> Option<NodeId> {
         self.link.as_ref().map(|link| link.master)
+    }
+}
+
+pub(crate) struct Hosts(pub Vec<Host>);
+
+impl Index<NodeId> for Hosts {
+    type Output = Host;
+
+    fn index(&self, node: NodeId) -> &Host {
+        &self.0[node.0]
+    }
+}
+
+impl IndexMut<NodeId> for Hosts {
+    fn index_mut(&mut self, node: NodeId) -> &mut Host {
+        &mut self.0[node.0]
     }
 }

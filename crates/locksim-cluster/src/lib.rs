@@ -7,6 +7,7 @@ mod cluster;
 mod detection;
 mod election;
 mod event;
+mod expiry;
 mod failover;
 mod faults;
 mod gossip;

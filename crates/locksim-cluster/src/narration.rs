@@ -162,7 +162,9 @@ fn tell_reply(reply: Brief) -> String {
         Brief::Status(text) => abridge(text),
         Brief::Error(error) => Text(error).to_string(),
         Brief::Bulk(bytes) => format!("\"{}\"", abridge(bytes)),
-        Brief::Array(items) => format!("[{}]", items.iter().map(Brief::read).map(tell_reply).join(", ")),
+        Brief::Array(items) => {
+            format!("[{}]", items.iter().map(Brief::read).map(tell_reply).join(", "))
+        }
         Brief::Omitted => "…".to_owned(),
     }
 }

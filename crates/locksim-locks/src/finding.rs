@@ -7,7 +7,6 @@ use locksim_node::Millis;
 use serde::{Deserialize, Serialize};
 
 /// More of one kind tell nothing new, and must not crowd out another kind.
-const MAX_PER_KIND: usize = 200;
 
 #[derive(
     Clone,
@@ -124,12 +123,14 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub const MAX_PER_KIND: usize = 200;
+
     pub fn all(&self) -> &[Finding] {
         &self.all
     }
 
     pub fn push(&mut self, finding: Finding) {
-        if self.all.iter().filter(|known| known.kind == finding.kind).count() < MAX_PER_KIND {
+        if self.all.iter().filter(|known| known.kind == finding.kind).count() < Self::MAX_PER_KIND {
             self.all.push(finding);
         } else {
             self.reach_limit("findings past the first 200 of a kind were not kept");

@@ -7,6 +7,7 @@ use crate::hold::Moment;
 use crate::kinds::split_thread;
 use crate::ledger::Scene;
 use crate::lock::{Crowd, Lock};
+use crate::names::without_braces;
 use crate::table::Table;
 use crate::waiting::Waiter;
 
@@ -100,12 +101,10 @@ impl Table {
     fn lock_of_channel(&self, channel: &[u8]) -> Option<usize> {
         let rest = channel.splitn(2, |&byte| byte == b':').nth(1)?;
         let without_owner = rest.rsplitn(3, |&byte| byte == b':').nth(2);
-        let names = [rest].into_iter().chain(without_owner).flat_map(|name| {
-            name.strip_prefix(b"{")
-                .and_then(|name| name.strip_suffix(b"}"))
-                .into_iter()
-                .chain([name])
-        });
+        let names = [rest]
+            .into_iter()
+            .chain(without_owner)
+            .flat_map(|name| without_braces(name).into_iter().chain([name]));
         names.flat_map(|name| self.named(name)).next()
     }
 

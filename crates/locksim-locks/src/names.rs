@@ -65,3 +65,8 @@ pub(crate) fn could_be_lock(name: &[u8], value: &[u8]) -> bool {
         && !value.first().is_some_and(|first| b"{[<".contains(first))
         && places(name, b"cache").next().is_none()
 }
+
+/// Redisson makes a lock's name the hash tag of the names that go with it, unless it has one.
+pub(crate) fn without_braces(name: &[u8]) -> Option<&[u8]> {
+    name.strip_prefix(b"{")?.strip_suffix(b"}")
+}

@@ -1,8 +1,8 @@
 //! What one command or script did, in a form that is easy to ask about.
 
 use locksim_node::{Brief, Call, Execution};
-use locksim_resp::number::parse_int;
 use locksim_resp::Words;
+use locksim_resp::number::parse_int;
 use smallvec::SmallVec;
 
 /// One command, by the few words that tell lock operations apart.

@@ -84,7 +84,7 @@ impl Engine {
             return Ok(script);
         }
         let (flags, code) = shebang::split_script(body)?;
-        let (id, _) = self.interpreter.keep(|lua| {
+        let (id, _) = self.interpreter.keep(body, |lua| {
             lua.load(code, b"@user_script").map_err(|_| {
                 failure::load_error(lua, "ERR Error compiling script (new function): ")
             })

@@ -1,8 +1,11 @@
 //! One sandboxed Lua state, and the compiled code that it keeps.
 
+use std::collections::BTreeMap;
+
 use locksim_resp::{Error, Reply};
 
 use crate::fault::Result;
+use crate::meter::Halt;
 use crate::sandbox::{self, Anchor, Install};
 use crate::value::{Slot, Value};
 use crate::vm::{Lua, REGISTRY, Vm};
@@ -24,6 +27,8 @@ pub struct Invocation<'a> {
 pub struct Interpreter {
     vm: Vm,
     last_id: i32,
+    /// The length of each kept value's source, which counts as part of the heap.
+    sources: BTreeMap<i32, usize>,
     live_bytes: usize,
 }
 
@@ -33,25 +38,32 @@ impl Interpreter {
         let mut vm = Vm::new(limits);
         vm.enter(None, |lua| sandbox::install(lua, extras))
             .expect("the sandbox fits in any useful limits");
-        Self { vm, last_id: Anchor::Last as i32, live_bytes: 0 }
+        Self { vm, last_id: Anchor::Last as i32, sources: BTreeMap::new(), live_bytes: 0 }
     }
 
     /// Keeps the value that `make` leaves on top, and returns its key in the Lua registry.
     pub fn keep<T>(
         &mut self,
+        source: &[u8],
         make: impl FnOnce(&mut Lua) -> std::result::Result<T, Error>,
     ) -> std::result::Result<(i32, T), Error> {
         let id = self.last_id.checked_add(1).ok_or(Error::new("ERR too many scripts"))?;
+        self.vm.meter().record_resize(0, source.len());
+        self.sources.insert(id, source.len());
         let made = self.vm.enter(None, |lua| make(lua).inspect(|_| lua.set_item(REGISTRY, id)));
         self.shed_garbage();
-        made.inspect(|_| self.last_id = id).map(|made| (id, made))
+        made.inspect_err(|_| self.release(id)).inspect(|_| self.last_id = id).map(|it| (id, it))
     }
 
     pub fn release(&mut self, id: i32) {
+        self.vm.meter().record_resize(self.sources.remove(&id).unwrap_or(0), 0);
         self.vm.enter(None, |lua| {
             lua.push(Value::Nil);
             lua.set_item(REGISTRY, id);
         });
+        if self.vm.meter().is_crowded() {
+            self.collect_garbage();
+        }
     }
 
     /// Calls the function that `prepare` pushes with the values above it. Errors show `name`.
@@ -75,10 +87,15 @@ impl Interpreter {
     }
 
     fn shed_garbage(&mut self) {
-        if self.vm.heap_bytes() > 2 * self.live_bytes + GARBAGE_BYTES {
-            self.vm.collect_garbage();
-            self.live_bytes = self.vm.heap_bytes();
+        let ran_out = self.vm.meter().halted() == Some(Halt::Memory);
+        if ran_out || self.vm.meter().bytes() > 2 * self.live_bytes + GARBAGE_BYTES {
+            self.collect_garbage();
         }
+    }
+
+    fn collect_garbage(&mut self) {
+        self.vm.collect_garbage();
+        self.live_bytes = self.vm.meter().bytes();
     }
 }
 

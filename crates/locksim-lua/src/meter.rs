@@ -18,6 +18,7 @@ const BYTES_PER_CHECK: usize = 1 << 30;
 pub struct Limits {
     /// A step is one Lua instruction, or library work of about that cost.
     pub steps: u64,
+    /// Loaded code and its variables may take as much again; any more comes out of each run's share.
     pub memory_bytes: usize,
     /// Stops the rare loop whose single steps are slow, such as one that compares huge strings.
     pub real_time: Duration,
@@ -58,7 +59,9 @@ impl Meter {
         self.steps.set(0);
         self.next_check.set(self.interval());
         self.first_check.set(None);
-        self.byte_ceiling.set(self.bytes.get().saturating_add(self.limits.memory_bytes));
+        // So what is kept from run to run cannot grow without end.
+        let granted = self.bytes.get().min(self.limits.memory_bytes);
+        self.byte_ceiling.set(granted.saturating_add(self.limits.memory_bytes));
         self.halt.set(None);
     }
 
@@ -68,6 +71,11 @@ impl Meter {
 
     pub fn bytes(&self) -> usize {
         self.bytes.get()
+    }
+
+    /// Whether the heap is so large that a run gets less than its full memory.
+    pub fn is_crowded(&self) -> bool {
+        self.bytes.get() > self.limits.memory_bytes
     }
 
     /// The steps until the next look at the limits: the larger the heap, the fewer.

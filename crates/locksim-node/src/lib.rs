@@ -40,6 +40,7 @@ mod stats;
 mod subscriptions;
 mod table;
 mod tracking;
+mod upkeep;
 mod value;
 mod view;
 
@@ -70,6 +71,9 @@ pub use view::{ClusterView, Health, Member};
 
 /// Unix time in milliseconds, or a span of it.
 pub type Millis = i64;
+
+/// Where a number may be a time or something else, one this large is a time.
+pub const SMALLEST_TIMESTAMP: Millis = 1_000_000_000_000;
 
 /// The version of Redis that a node answers like.
 pub const REDIS_VERSION: &str = "8.8.0";

@@ -66,7 +66,7 @@ impl World {
     fn buffered(&self, client: ClientId, connection: &Connection) -> Buffered {
         let Connection { node, reader, out, hearing, .. } = connection;
         let delayed = if let Hearing::Delayed { bytes, .. } = hearing { bytes.len() } else { 0 };
-        let input = reader.backlog() + self.cluster.node(*node).queued_bytes(client);
+        let input = reader.backlog() + self.cluster.node(*node).bytes_kept_for(client);
         Buffered { client, input, output: out.len() + delayed }
     }
 }

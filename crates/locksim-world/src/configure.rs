@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use locksim_cluster::{Process, Text};
 use locksim_node::SpareEngine;
-use locksim_resp::{Protocol, Reply};
+use locksim_resp::encode_request;
 
 use crate::{ActionError, World};
 
@@ -21,10 +21,10 @@ impl World {
     /// Sets a Redis setting, such as `min-replicas-to-write`, on each running data node.
     pub fn configure(&mut self, name: &str, value: &str) -> Result<(), ActionError> {
         let (layout, mut requests) = (self.cluster.layout(), Vec::new());
-        let auth =
-            self.cluster.setup().password.iter().map(|password| Reply::bulks(["AUTH", password]));
-        let set = Reply::bulks(["CONFIG", "SET", name, value]);
-        auth.chain([set]).for_each(|request| request.encode(Protocol::Resp2, &mut requests));
+        if let Some(password) = &self.cluster.setup().password {
+            encode_request(&["AUTH", password], &mut requests);
+        }
+        encode_request(&["CONFIG", "SET", name, value], &mut requests);
         for node in layout.nodes().filter(|&node| layout.holds_data(node)) {
             let is_running = self.cluster.process(node) == Process::Running;
             let Some(id) =

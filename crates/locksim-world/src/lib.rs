@@ -7,6 +7,7 @@ mod action;
 mod answer;
 mod awaiting;
 mod buffers;
+mod client_faults;
 mod clock;
 mod configure;
 mod connection;
@@ -33,10 +34,14 @@ pub use locksim_cluster::{
     SnapshotError, Span, Stage, Store, Text, Topology,
 };
 pub use locksim_locks::{
-    Cause, Fact, Finding, FindingKind, Holder, LockKind, LockStats, LockStatus, Phase, Scope,
-    Severity, Step,
+    Cause, Fact, Finding, FindingKind, Findings, Holder, LockKind, LockStats, LockStatus, Phase,
+    Scope, Severity, Step,
 };
 pub use locksim_node::{Address, ClientId, Millis, NodeId};
 pub use locksim_report::Timeline;
 pub use outbound::Signal;
 pub use world::World;
+
+/// What a thread that runs a world needs. Lua's deepest C recursion and the deepest reply fit with
+/// room to spare, in a debug build too.
+pub const STACK_BYTES: usize = 16 * 1024 * 1024;

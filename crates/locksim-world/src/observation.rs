@@ -6,7 +6,7 @@ use locksim_locks::{Finding, FindingKind, Mark, Observer, Scope, WakeUp};
 use locksim_report::{Source, Timeline};
 
 use crate::clock::Alarm;
-use crate::{Entry, Rule, Since, World};
+use crate::{Entry, Since, World};
 
 impl World {
     #[must_use]
@@ -53,16 +53,6 @@ impl World {
     pub fn note(&mut self, text: String) {
         self.cluster.record(EventKind::Simulated(text));
         self.drain_events();
-    }
-
-    /// Whether a rule was armed and has had no effect.
-    pub fn has_not_fired(&self, rule: &Rule) -> bool {
-        let text = format!("The rule {rule} ");
-        let findings = self.observer.findings().all().iter().cloned();
-        let mut all = findings.chain(self.rules.unfired(self.now()));
-        all.any(|finding| {
-            finding.kind == FindingKind::UnfiredRule && finding.message.starts_with(&text)
-        })
     }
 
     pub(crate) fn report_now(&mut self, kind: FindingKind, message: String) {

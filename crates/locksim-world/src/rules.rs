@@ -1,6 +1,6 @@
 //! The armed rules, and which of them a request or a message sets off.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use locksim_cluster::{EventKind, Text};
 use locksim_locks::{Finding, FindingKind};
@@ -25,11 +25,19 @@ struct Armed {
     matches: u64,
 }
 
+impl Armed {
+    fn is_unfired(&self) -> bool {
+        self.matches < self.rule.nth
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Rules {
     armed: Vec<Armed>,
     /// The rules that `HEAL` removed before they fired.
     lapsed: Vec<Finding>,
+    /// Those, and the rules whose action was refused, as they would be typed.
+    idle: BTreeSet<String>,
 }
 
 impl Rules {
@@ -39,11 +47,19 @@ impl Rules {
 
     pub fn disarm(&mut self, now: Millis) {
         self.lapsed = self.unfired(now).take(MAX_RULES).collect();
-        self.armed.clear();
+        for armed in std::mem::take(&mut self.armed).iter().filter(|it| it.is_unfired()) {
+            self.note_idle(armed.rule.to_string());
+        }
+    }
+
+    pub fn note_idle(&mut self, rule: String) {
+        if self.idle.len() < MAX_RULES {
+            self.idle.insert(rule);
+        }
     }
 
     pub fn unfired(&self, now: Millis) -> impl Iterator<Item = Finding> {
-        let unfired = self.armed.iter().filter(|armed| armed.matches < armed.rule.nth);
+        let unfired = self.armed.iter().filter(|armed| armed.is_unfired());
         self.lapsed.iter().cloned().chain(unfired.map(move |Armed { rule, matches, .. }| {
             let message = format!(
                 "The rule {rule} never fired (matches: {matches}), so the test did not meet that \
@@ -81,6 +97,13 @@ impl World {
         }
         self.rules.armed.push(Armed { rule, node, matches: 0 });
         Ok(())
+    }
+
+    /// Whether a rule was armed and has had no effect.
+    pub fn has_not_fired(&self, rule: &Rule) -> bool {
+        let Rules { armed, idle, .. } = &self.rules;
+        idle.contains(&rule.to_string())
+            || armed.iter().any(|it| it.rule == *rule && it.is_unfired())
     }
 
     pub(crate) fn fire_on_request(&mut self, id: ClientId, argv: &Argv) -> VecDeque<Fired> {

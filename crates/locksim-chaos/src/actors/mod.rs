@@ -16,6 +16,7 @@ pub(crate) use link::connection_name;
 use link::{Failure, Link};
 use locksim_world::Millis;
 use presence::Presence;
+pub(crate) use redisson::QUEUE_PATIENCE;
 use routine::Routine;
 use watchdog::Watchdog;
 

@@ -191,7 +191,8 @@ fn masters_in(nodes: &str) -> Vec<(RangeInclusive<Slot>, NodeId)> {
     for line in nodes.split_terminator('\n').filter(|line| !line.ends_with("connected")) {
         let port = line.split_once('@').and_then(|(address, _)| address.rsplit_once(':'));
         let Some(node) = port.and_then(|(_, port)| node_at(port)) else { continue };
-        let ranges = line.split_ascii_whitespace().rev().take_while(|it| !it.ends_with("connected"));
+        let ranges =
+            line.split_ascii_whitespace().rev().take_while(|it| !it.ends_with("connected"));
         masters.extend(ranges.filter_map(|range| {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
             Some((first.parse().ok()?..=last.parse().ok()?, node))

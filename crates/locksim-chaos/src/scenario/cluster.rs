@@ -8,7 +8,7 @@ use strum::{VariantArray, VariantNames};
 use super::section::{Field, Read};
 
 /// 2030-01-01, so that every run of a seed has the same times.
-const EPOCH: Millis = 1_893_456_000_000;
+pub(crate) const EPOCH: Millis = 1_893_456_000_000;
 const FIRST_PORT: u16 = 30001;
 const KEYS: [&str; 14] = [
     "topology",

@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 pub(crate) use actor::{Actor, Client, Scripts, Tuning};
 pub use cluster::ClusterSettings;
-pub(crate) use cluster::node_at;
+pub(crate) use cluster::{EPOCH, node_at};
 use locksim_world::{Action, FindingKind, Millis, Span};
 pub use section::ScenarioError;
 pub use step::Step;

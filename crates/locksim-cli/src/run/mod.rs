@@ -11,10 +11,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use locksim_chaos::{Scenario, Seeds};
+use locksim_world::STACK_BYTES;
 use outcome::Outcome;
-
-/// As for the server's thread: Lua's deepest recursion must fit.
-const STACK_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(clap::Args)]
 pub struct Run {

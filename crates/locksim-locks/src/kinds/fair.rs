@@ -3,6 +3,7 @@
 use locksim_node::Brief;
 
 use super::{LockKind, Operations, owner_in_args, reentrant};
+use crate::names::without_braces;
 use crate::operation::{Act, Operation};
 use crate::trace::{Probe, Trace};
 
@@ -34,6 +35,6 @@ pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
 fn withdrawal<'a>(trace: &Trace<'a>, owner: &'a [u8]) -> Option<Operation<'a>> {
     let removal = trace.steps.iter().find(|step| step.name == "lrem" && step.third == owner)?;
     let name = removal.key.strip_prefix(QUEUE_PREFIX)?;
-    let key = name.strip_prefix(b"{").and_then(|name| name.strip_suffix(b"}")).unwrap_or(name);
+    let key = without_braces(name).unwrap_or(name);
     Some(Operation::new(LockKind::Fair, &Probe { key, ..*removal }, owner, Act::Withdrew))
 }

@@ -1,7 +1,7 @@
 //! Redisson's faster multi lock: one hash for a group, with each member's owner, count and
 //! deadline in fields. The deadlines follow the client's clock.
 
-use locksim_node::Brief;
+use locksim_node::{Brief, SMALLEST_TIMESTAMP};
 use locksim_resp::number::parse_int;
 
 use super::{LockKind, Operations, Presence, is_thread, owner_in_args};
@@ -10,8 +10,6 @@ use crate::trace::{Probe, Trace};
 
 const COUNT: &[u8] = b":lock_count";
 const DEADLINE: &[u8] = b":expire_time";
-/// Among a script's numbers, one this large is the client's time and a smaller one a lease.
-const SMALLEST_TIMESTAMP: i64 = 1_000_000_000_000;
 
 /// Splits `<member>:<owner><suffix>`.
 fn member_and_owner<'a>(field: &'a [u8], suffix: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
@@ -32,6 +30,7 @@ pub(super) fn holders<'a>(fields: &[(&'a [u8], &'a [u8])]) -> Vec<Presence<'a>> 
 
 pub(super) fn recognise<'a>(trace: &Trace<'a>, found: &mut Operations<'a>) {
     let Some((&lock, owner)) = trace.keys().first().zip(owner_in_args(trace)) else { return };
+    // One is the client's time, and a smaller one a lease.
     let numbers = || trace.args().filter_map(parse_int);
     let Some(first) = trace.on(lock).next().filter(|_| numbers().any(|n| n >= SMALLEST_TIMESTAMP))
     else {

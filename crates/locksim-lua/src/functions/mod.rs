@@ -79,7 +79,8 @@ impl Functions {
         if !replace && self.libraries.contains_key(&name) {
             return Err(format!("ERR Library '{name}' already exists").into());
         }
-        let (id, functions) = self.interpreter.keep(|lua| loading::run_library(lua, code))?;
+        let (id, functions) =
+            self.interpreter.keep(&source, |lua| loading::run_library(lua, code))?;
         let library = Library { name, source, functions, id };
         self.check_names(&library, &self.ids_of([&library]))
             .inspect_err(|_| self.interpreter.release(id))?;

@@ -94,8 +94,8 @@ impl Vm {
         outcome
     }
 
-    pub fn heap_bytes(&self) -> usize {
-        self.shared.meter.bytes()
+    pub fn meter(&self) -> &Meter {
+        &self.shared.meter
     }
 
     pub fn collect_garbage(&mut self) {

@@ -172,3 +172,26 @@ fn a_library_is_limited_while_it_loads_and_when_it_runs() {
     );
     assert!(format!("{:?}", call(&mut functions, "spin")).contains(STEPS));
 }
+
+#[test]
+fn loaded_scripts_cannot_fill_more_than_twice_a_run_s_memory() {
+    let (mut engine, comment) = (Engine::new(tight()), "-".repeat(100_000));
+    let mut load = |n| engine.load(format!("return {n} {comment}").as_bytes());
+    let (loaded, error) = (0..1000).find_map(|n| Some((n, load(n).err()?))).unwrap();
+    assert!((75..85).contains(&loaded), "{loaded}");
+    assert!(format!("{error:?}").contains(MEMORY), "{error:?}");
+}
+
+#[test]
+fn a_library_that_hoards_is_stopped_until_it_is_deleted() {
+    let mut functions = Functions::new(tight());
+    let source = "#!lua name=lib\nlocal all = {}
+        redis.register_function('add', function() all[#all + 1] = ('x'):rep(1e5) .. #all end)";
+    for _ in 0..2 {
+        functions.load(source.as_bytes().into(), false).unwrap();
+        let replies: Vec<Reply> = (0..200).map(|_| call(&mut functions, "add")).collect();
+        let added = replies.iter().filter(|reply| **reply == Reply::Null).count();
+        assert!((70..85).contains(&added), "{added}");
+        assert!(functions.delete("lib"));
+    }
+}

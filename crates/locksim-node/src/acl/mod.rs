@@ -48,7 +48,7 @@ impl Users {
         &self.by_name[DEFAULT_USER]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<User>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Arc<User>> {
         self.by_name.values()
     }
 

@@ -6,6 +6,7 @@ use crate::errors::{MISUSED_SUBCOMMAND, wrong_arity};
 use crate::table::{self, Categories, container};
 
 const MAX_PASSWORD_BITS: i64 = 4096;
+const MAX_USERS: usize = 10_000;
 const NO_FILE: Error = Error::new(
     "ERR This Redis instance is not configured to use an ACL file. You may want to specify users \
      via the ACL SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis \
@@ -42,6 +43,9 @@ fn set_user(cx: &mut Context, mut args: Args) -> Result<Reply> {
         return Err(Error::new("ERR Usernames can't contain spaces or null characters"));
     }
     let old = cx.node.users.get(name).map(|user| User::clone(user));
+    if old.is_none() && cx.node.users.iter().len() >= MAX_USERS {
+        return Err(format!("ERR locksim keeps at most {MAX_USERS} users").into());
+    }
     let user = old.unwrap_or_else(|| User::new(name, all_channels));
     cx.set_user(user.modified(args.rest(), all_channels)?);
     Ok(Reply::OK)

@@ -3,13 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use locksim_cluster::{Cluster, Refusal, Span, Text};
-use locksim_node::{ClientId, Millis, NodeId, SLOT_COUNT, Slot, key_slot};
+use locksim_node::{ClientId, Millis, NodeId, SLOT_COUNT, SMALLEST_TIMESTAMP, Slot, key_slot};
 use locksim_resp::number::parse_int;
 
 use super::words::{ParseError, Parsed, Quoted, Words, parse_span};
-
-/// No history has this many events, and no clock shows less.
-const SMALLEST_TIMESTAMP: i64 = 1_000_000_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeRef {

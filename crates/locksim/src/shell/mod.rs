@@ -10,13 +10,10 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 use event_loop::{EventLoop, WAKER};
-use locksim_world::{Entry, World};
+use locksim_world::{Entry, STACK_BYTES, World};
 pub(crate) use mailbox::Mailboxes;
 use mio::{Poll, Waker};
 pub(crate) use port::Port;
-
-/// Lua's deepest C recursion and the deepest reply fit with room to spare, in a debug build too.
-const STACK_BYTES: usize = 16 * 1024 * 1024;
 
 pub(crate) type Log = Box<dyn FnMut(Entry) + Send>;
 /// Runs on the world, and returns what to do once its output has left.

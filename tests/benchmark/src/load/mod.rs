@@ -25,6 +25,8 @@ pub struct Load {
     pub pipeline: usize,
     /// How many locks each connection goes through; above 1, a multiple of half the pipeline.
     pub names: usize,
+    /// Loads with different numbers share no lock.
+    pub series: usize,
 }
 
 impl Load {
@@ -32,7 +34,8 @@ impl Load {
     pub fn run(self, addrs: &[SocketAddr], duration: Duration) -> Result<(usize, Duration)> {
         let masters = addrs.iter().zip(MASTER_TAGS).cycle();
         let conversations = masters.take(self.connections).enumerate().map(|(i, (&addr, tag))| {
-            Conversation { addr, cycle: self.cycle(addr, &format!("{{{tag}}}lock:{i}")) }
+            let number = self.series * self.connections + i;
+            Conversation { addr, cycle: self.cycle(addr, &format!("{{{tag}}}lock:{number}")) }
         });
         let (exchanges, elapsed) = generator::run(conversations.collect(), duration)?;
         Ok((exchanges * self.pipeline, elapsed))
@@ -125,7 +128,7 @@ mod tests {
     use super::*;
 
     fn one_cycle(sim: &Sim, pipeline: usize) -> Result<usize> {
-        let load = Load { layout: Layout::SixNodes, connections: 6, pipeline, names: 1 };
+        let load = Load { layout: Layout::SixNodes, connections: 6, pipeline, names: 1, series: 0 };
         load.run(&sim.addrs(), Duration::ZERO).map(|(scripts, _)| scripts)
     }
 

@@ -11,8 +11,11 @@ use crate::table::Table;
 use crate::usage::pss_mebibytes;
 
 const PASSES: usize = 5;
-/// Each pass takes and frees a million locks.
-const LOAD: Load = Load { layout: Layout::SixNodes, connections: 6, pipeline: 32, names: 166_672 };
+/// The two servers take short turns, so that a change in the machine's speed hits both alike.
+const TURNS: usize = 50;
+/// The turns of each pass take and free a million locks.
+const LOAD: Load =
+    Load { layout: Layout::SixNodes, connections: 6, pipeline: 32, names: 3344, series: 0 };
 
 pub fn measure(options: &Options) -> Result<Table> {
     let columns = &[
@@ -26,16 +29,26 @@ pub fn measure(options: &Options) -> Result<Table> {
     let mut table = Table::new("The observer", columns);
     let off = Locksim::start_with(&options.locksim, LOAD.layout, &["--no-observer"])?;
     let on = Locksim::start(&options.locksim, LOAD.layout)?;
-    let pass = |server: &Locksim| {
-        let (scripts, elapsed) = LOAD.run(&server.addrs(), Duration::ZERO)?;
-        anyhow::Ok((scripts as f64 / elapsed.as_secs_f64(), pss_mebibytes(&server.pids())?))
-    };
     for number in 1..=PASSES {
-        let ((rate_off, memory_off), (rate_on, memory_on)) = (pass(&off)?, pass(&on)?);
+        let [rate_off, rate_on] = pass([&off, &on])?;
+        let (memory_off, memory_on) = (pss_mebibytes(&off.pids())?, pss_mebibytes(&on.pids())?);
         let cost = format!("{:.0}%", 100.0 * (1.0 - rate_on / rate_off));
         let [rate_off, rate_on, memory_off, memory_on] =
             [rate_off, rate_on, memory_off, memory_on].map(|f| format!("{f:.0}"));
         table.row(&(2 * number).to_string(), &[rate_off, rate_on, cost, memory_off, memory_on]);
     }
     Ok(table)
+}
+
+/// Each server's scripts per second.
+fn pass(servers: [&Locksim; 2]) -> Result<[f64; 2]> {
+    let mut totals = [(0, Duration::ZERO); 2];
+    for series in 0..TURNS {
+        for (server, total) in servers.iter().zip(&mut totals) {
+            let (scripts, elapsed) =
+                Load { series, ..LOAD }.run(&server.addrs(), Duration::ZERO)?;
+            *total = (total.0 + scripts, total.1 + elapsed);
+        }
+    }
+    Ok(totals.map(|(scripts, elapsed)| scripts as f64 / elapsed.as_secs_f64()))
 }

@@ -28,7 +28,7 @@ pub fn measure(options: &Options) -> Result<Table> {
         let sim = Locksim::start(&options.locksim, layout)?;
         let redis = start_redis(layout);
         for (connections, pipeline) in CONNECTIONS_AND_PIPELINES {
-            let load = Load { layout, connections, pipeline, names: 1 };
+            let load = Load { layout, connections, pipeline, names: 1, series: 0 };
             table.row(&load.to_string(), &compare(load, &*redis, &sim, options)?);
         }
     }

@@ -120,3 +120,12 @@ fn extreme_times_overflow_nowhere() {
         rig.verdict().into_iter().filter(|it| it.kind == locksim::FindingKind::InternalError);
     assert_eq!(faults.map(|it| it.message).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn users_are_limited_in_number() {
+    let rig = Rig::of(Topology::Standalone);
+    let mut client = rig.client("n1");
+    (1..10_000).for_each(|n| assert_eq!(client.run(&format!("ACL SETUSER u{n}")), OK));
+    assert_eq!(client.run("ACL SETUSER more"), "-ERR locksim keeps at most 10000 users");
+    assert_eq!(client.run("ACL SETUSER u1 on"), OK);
+}

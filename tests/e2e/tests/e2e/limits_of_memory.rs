@@ -89,3 +89,14 @@ fn one_message_to_a_crowd_is_not_copied_without_end() {
     assert_eq!(publisher.call(&["PUBLISH", "news", &"x".repeat(20 << 20)]).to_string(), "500");
     assert_eq!(connected(&mut publisher), 1 + 51);
 }
+
+#[test]
+#[ignore = "needs gigabytes"]
+fn a_client_that_watches_without_end_is_closed() {
+    let (rig, mut bystander) = heavy();
+    let (mut client, stem) = (rig.client("n1"), "x".repeat(1 << 20));
+    let mut watch = |n| client.try_send_raw(&encode_command(&["WATCH", &format!("{stem}{n}")]));
+    let megabytes = (0..2000).take_while(|&n| watch(n).is_ok()).count();
+    assert!((1020..1100).contains(&megabytes), "{megabytes}");
+    assert_eq!(connected(&mut bystander), 1);
+}

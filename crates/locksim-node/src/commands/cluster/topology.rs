@@ -102,7 +102,8 @@ fn write_line(cx: &Context, view: &ClusterView, node: NodeId, out: &mut String) 
     let is_me = node == cx.env.me();
     let [mut first, mut second] = [itoa::Buffer::new(); 2];
     // The bus is simulated, so nothing listens on its port.
-    let (port, bus) = (first.format(address.port), second.format(address.port.wrapping_add(10_000)));
+    let (port, bus) =
+        (first.format(address.port), second.format(address.port.wrapping_add(10_000)));
     out.extend([id_of(node), " ", &address.host, ":", port, "@", bus]);
     out.push_str(if is_me { " myself," } else { " " });
     out.push_str(member.master.map_or("master", |_| "slave"));

@@ -1,35 +1,33 @@
 //! Redisson's locks, as one thread of one client uses them.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+mod scripts;
 
-use locksim_world::{Fact, Millis, NodeId};
+use std::cell::Cell;
 
-use super::link::{Frame, text};
-use super::routes::Target;
+use locksim_world::{Fact, Millis};
+use scripts::Scripts;
+
+use super::link::Frame;
 use super::subscription::Subscription;
 use super::{Failure, Grant, Link, Locker, Request, beside};
 use crate::scenario::LockType;
 
-const ACQUIRE: &str = include_str!("lua/acquire.lua");
-const RENEW: &str = include_str!("lua/renew.lua");
-const RELEASE: &str = include_str!("lua/release.lua");
-const FORCE: &str = include_str!("lua/force.lua");
-const FAIR_ACQUIRE: &str = include_str!("lua/fair_acquire.lua");
-const FAIR_WITHDRAW: &str = include_str!("lua/fair_withdraw.lua");
-const SHARED_ACQUIRE: &str = include_str!("lua/shared_acquire.lua");
-const SHARED_RENEW: &str = include_str!("lua/shared_renew.lua");
-const SHARED_RELEASE: &str = include_str!("lua/shared_release.lua");
+const ACQUIRE: &str = include_str!("../lua/acquire.lua");
+const RENEW: &str = include_str!("../lua/renew.lua");
+const RELEASE: &str = include_str!("../lua/release.lua");
+const FORCE: &str = include_str!("../lua/force.lua");
+const FAIR_ACQUIRE: &str = include_str!("../lua/fair_acquire.lua");
+const FAIR_WITHDRAW: &str = include_str!("../lua/fair_withdraw.lua");
+const SHARED_ACQUIRE: &str = include_str!("../lua/shared_acquire.lua");
+const SHARED_RENEW: &str = include_str!("../lua/shared_renew.lua");
+const SHARED_RELEASE: &str = include_str!("../lua/shared_release.lua");
 /// How long a fair lock keeps the place of a waiter that has not come back.
-const QUEUE_PATIENCE: Millis = 300_000;
+pub(crate) const QUEUE_PATIENCE: Millis = 300_000;
 
 pub(super) struct Redisson<'a> {
     link: &'a Link,
     owner: String,
-    /// Each master's count of replicas. A count of zero is never looked at again.
-    replicas: RefCell<BTreeMap<NodeId, u64>>,
-    /// The hash of each script that a node has been given.
-    loaded: RefCell<Vec<(NodeId, &'static str, String)>>,
+    scripts: Scripts<'a>,
     requests: Cell<u64>,
 }
 
@@ -44,10 +42,10 @@ fn channel(key: &[u8], kind: LockType) -> Vec<u8> {
 
 impl<'a> Redisson<'a> {
     pub fn new(link: &'a Link) -> Self {
-        let (name, (replicas, loaded, requests)) = (link.me.name(), Default::default());
+        let name = link.me.name();
         let owner = format!("{name}:1");
         link.me.with(|stage| stage.tell(&owner, Fact::Name(name)));
-        Self { link, owner, replicas, loaded, requests }
+        Self { link, owner, scripts: Scripts::new(link), requests: Cell::new(0) }
     }
 
     fn tell(&self, fact: Fact) {
@@ -73,91 +71,6 @@ impl<'a> Redisson<'a> {
         let own =
             (kind == LockType::Read).then(|| beside("", key, &format!(":lease:{}", self.owner)));
         [key.to_vec()].into_iter().chain(own).collect()
-    }
-
-    async fn replica_count(&self, node: NodeId) -> Result<u64, Failure> {
-        if let Some(&count) = self.replicas.borrow().get(&node) {
-            return Ok(count);
-        }
-        let info = self.link.ask(node, &[b"INFO", b"replication"]).await?;
-        let count = text(&info)
-            .lines()
-            .find_map(|line| line.strip_prefix("connected_slaves:")?.parse().ok());
-        // A replica's count says nothing of the master that its redirection will lead to.
-        if text(&info).contains("role:master") {
-            self.replicas.borrow_mut().insert(node, count.unwrap_or(0));
-        }
-        Ok(count.unwrap_or(0))
-    }
-
-    async fn hash_of(&self, script: &'static str, node: NodeId) -> Result<String, Failure> {
-        if let Some((.., hash)) =
-            self.loaded.borrow().iter().find(|(n, s, _)| (*n, *s) == (node, script))
-        {
-            return Ok(hash.clone());
-        }
-        let hash =
-            text(&self.link.ask(node, &[b"SCRIPT", b"LOAD", script.as_bytes()]).await?).to_owned();
-        self.loaded.borrow_mut().push((node, script, hash.clone()));
-        Ok(hash)
-    }
-
-    /// Runs a script with `WAIT` behind it. Only a count of zero fails it.
-    async fn eval(
-        &self,
-        script: &'static str,
-        keys: &[Vec<u8>],
-        args: &[String],
-        resends: bool,
-    ) -> Result<Frame, Failure> {
-        let once = async |target: Target| {
-            // A failure before the script is sent is as harmless as a refused connection.
-            let unsent =
-                |failure| if failure == Failure::Unanswered { Failure::Refused } else { failure };
-            let wanted = self.replica_count(target.node).await.map_err(unsent)?;
-            let (hash, count) =
-                (self.hash_of(script, target.node).await.map_err(unsent)?, keys.len().to_string());
-            let head = [b"EVALSHA", hash.as_bytes(), count.as_bytes()];
-            let words: Vec<&[u8]> = head
-                .into_iter()
-                .chain(keys.iter().map(Vec::as_slice))
-                .chain(args.iter().map(String::as_bytes))
-                .collect();
-            let (reply, reached) =
-                self.link.write(target, &words, wanted, self.link.tuning.sync_timeout).await?;
-            if reached.is_some_and(|reached| reached.unsigned_abs() != wanted) {
-                self.replicas.borrow_mut().remove(&target.node);
-            }
-            if reached == Some(0) && self.link.tuning.checks_sync {
-                Err(Failure::NotReplicated)
-            } else {
-                Ok(reply)
-            }
-        };
-        let attempt = async |target: Target| match once(target).await {
-            Err(Failure::Error(error)) if error.starts_with("NOSCRIPT") => {
-                self.loaded.borrow_mut().retain(|(node, ..)| *node != target.node);
-                once(target).await
-            }
-            outcome => outcome,
-        };
-        self.link.persist(&keys[0], resends, attempt).await
-    }
-
-    /// Repeats an operation that no replica acknowledged.
-    async fn until_replicated<T>(
-        &self,
-        operation: impl AsyncFn() -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        for _ in 0..self.link.tuning.retry_attempts {
-            match operation().await {
-                Err(Failure::NotReplicated) => {
-                    self.link.me.sleep_about(self.link.tuning.retry_interval).await
-                }
-                outcome => return outcome,
-            }
-        }
-        operation().await
     }
 
     /// Gives the grant, or the time to live that stands in its way.
@@ -186,7 +99,7 @@ impl<'a> Redisson<'a> {
         };
         let grant =
             Grant { key: key.to_vec(), kind, owner: self.owner(), lease, sent_at, token: None };
-        match self.eval(script, &keys, &args, self.resends()).await {
+        match self.scripts.eval(script, &keys, &args, self.resends()).await {
             Ok(Frame::Integer(ttl)) => Ok(Err(ttl)),
             Ok(Frame::Array(items)) => {
                 let token = items.iter().find_map(|item| {
@@ -219,7 +132,7 @@ impl<'a> Redisson<'a> {
         keys.extend(is_shared.then(|| beside("", key, ":lease:")));
         keys.extend(queue_keys(key).into_iter().take(usize::from(*kind == LockType::Fair)));
         let args = [lease.to_string(), self.field(*kind), self.publish()];
-        let reply = self.eval(
+        let reply = self.scripts.eval(
             if is_shared { SHARED_RELEASE } else { RELEASE },
             &keys,
             &args,
@@ -236,11 +149,14 @@ impl<'a> Redisson<'a> {
     ) -> Result<Option<Grant>, Failure> {
         let (me, Request { key, kind, deadline, .. }) = (&self.link.me, request);
         loop {
-            let ttl = match self.until_replicated(async || self.attempt(request).await).await? {
-                Ok(grant) => return Ok(Some(grant)),
-                Err(_) if deadline.is_some_and(|deadline| deadline <= me.now()) => return Ok(None),
-                Err(ttl) => ttl,
-            };
+            let ttl =
+                match self.scripts.until_replicated(async || self.attempt(request).await).await? {
+                    Ok(grant) => return Ok(Some(grant)),
+                    Err(_) if deadline.is_some_and(|deadline| deadline <= me.now()) => {
+                        return Ok(None);
+                    }
+                    Err(ttl) => ttl,
+                };
             self.tell(Fact::Waits(key.to_vec(), deadline.map(|deadline| deadline - me.now())));
             if let Some(subscription) =
                 subscription.as_mut().filter(|subscription| !subscription.is_lost)
@@ -271,7 +187,9 @@ impl Locker for Redisson<'_> {
         if let Some(subscription) = subscription {
             subscription.close();
             if request.kind == LockType::Fair && outcome == Ok(None) {
-                self.eval(FAIR_WITHDRAW, &queue_keys(request.key), &[self.owner()], true).await?;
+                self.scripts
+                    .eval(FAIR_WITHDRAW, &queue_keys(request.key), &[self.owner()], true)
+                    .await?;
             }
         }
         outcome
@@ -279,12 +197,13 @@ impl Locker for Redisson<'_> {
 
     async fn release(&self, grant: &Grant) -> Result<bool, Failure> {
         let receipt = self.receipt(&grant.key);
-        self.until_replicated(async || self.unlock(grant, &receipt).await).await
+        self.scripts.until_replicated(async || self.unlock(grant, &receipt).await).await
     }
 
     async fn renew(&self, Grant { key, kind, lease, .. }: &Grant) -> Result<bool, Failure> {
         let script = if *kind == LockType::Read { SHARED_RENEW } else { RENEW };
         let reply = self
+            .scripts
             .eval(
                 script,
                 &self.leased_keys(key, *kind),
@@ -296,7 +215,8 @@ impl Locker for Redisson<'_> {
     }
 
     async fn force(&self, key: &[u8], kind: LockType) -> Result<(), Failure> {
-        self.eval(FORCE, &[key.to_vec(), channel(key, kind)], &[self.publish()], true)
+        self.scripts
+            .eval(FORCE, &[key.to_vec(), channel(key, kind)], &[self.publish()], true)
             .await
             .map(drop)
     }
