@@ -89,19 +89,20 @@ impl Table {
     }
 
     fn track(&mut self, op: &Operation, names: &Names, scene: &mut Scene) -> usize {
-        if let Some(forgotten) = self.make_room() {
+        let id = LockId { database: database(op.shard, scene.cluster), name: op.lock.into() };
+        let mut lock = Lock::new(id, op, scene.moment.node);
+        if op.is_sure || names.vouches_for(op.lock) {
+            lock.standing = Standing::Sure;
+        }
+        let (index, forgotten) = self.add(lock);
+        if let Some(forgotten) = &forgotten {
             forgotten
                 .holders()
                 .for_each(|hold| scene.ledger.drop_holding(hold.owner(), &forgotten.id));
             scene.ledger.has_forgotten_locks = true;
             scene.ledger.findings.reach_limit("it keeps 100,000 lock names, and forgot others");
         }
-        let id = LockId { database: database(op.shard, scene.cluster), name: op.lock.into() };
-        let mut lock = Lock::new(id.clone(), op, scene.moment.node);
-        if op.is_sure || names.vouches_for(op.lock) {
-            lock.standing = Standing::Sure;
-        }
-        self.locks.insert_full(id, lock).0
+        index
     }
 
     fn note_outsider(&mut self, trace: &Trace, scene: &mut Scene) {

@@ -45,16 +45,24 @@ impl Table {
         (0..DATABASES).filter_map(move |database| self.index_of(database, name))
     }
 
-    /// Makes room for one more, and returns the lock that had to go.
-    pub fn make_room(&mut self) -> Option<Lock> {
+    /// Adds a lock that is not there. Returns its index, and the lock that had to go, if any.
+    pub fn add(&mut self, lock: Lock) -> (usize, Option<Lock>) {
         if self.locks.len() < MAX_LOCKS {
-            return None;
+            return (self.locks.insert_full(lock.id.clone(), lock).0, None);
         }
-        let mut sample = (1..=EVICTION_SAMPLE).map(|step| (self.hand + step) % MAX_LOCKS);
-        let is_idle = |&index: &usize| self.locks[index].holds.is_empty();
-        self.hand = sample.clone().find(is_idle).or(sample.next_back())?;
-        let (id, lock) = self.locks.swap_remove_index(self.hand)?;
-        self.listened.swap_remove(&id);
-        Some(lock)
+        let after = |step| (self.hand + step) % MAX_LOCKS;
+        if self.hand.is_multiple_of(EVICTION_SAMPLE) {
+            // Looked up together, the next to go reach the cache in little more time than one.
+            for index in (1..=EVICTION_SAMPLE).map(after) {
+                std::hint::black_box(self.locks.get_index_of(&self.locks.keys()[index]));
+            }
+        }
+        let idle = (1..=EVICTION_SAMPLE).map(after).find(|&at| self.locks[at].holds.is_empty());
+        self.hand = idle.unwrap_or(after(EVICTION_SAMPLE));
+        let Ok(old) = self.locks.replace_index(self.hand, lock.id.clone()) else {
+            unreachable!("the name is new")
+        };
+        self.listened.swap_remove(&old);
+        (self.hand, Some(std::mem::replace(&mut self.locks[self.hand], lock)))
     }
 }

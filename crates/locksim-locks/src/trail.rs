@@ -8,6 +8,8 @@ use crate::Cause;
 use crate::hold::Moment;
 
 const MAX_MARKS: usize = 100_000;
+/// The oldest have left the cache, and many are fetched about as fast as one.
+const DROPPED_AT_ONCE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -46,8 +48,8 @@ pub(crate) struct Trail(pub VecDeque<Mark>);
 
 impl Trail {
     pub fn push(&mut self, Moment { at, seq, node }: Moment, step: Step, lock: &Key, owner: &Key) {
-        if self.0.len() == MAX_MARKS {
-            self.0.pop_front();
+        if self.0.len() == MAX_MARKS + DROPPED_AT_ONCE {
+            self.0.drain(..DROPPED_AT_ONCE);
         }
         let (lock, owner, continues_wait) = (lock.clone(), owner.clone(), false);
         self.0.push_back(Mark {

@@ -1,23 +1,24 @@
 use std::borrow::Borrow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::hash::Hash;
 
-use crate::Millis;
+use crate::{Millis, StableMap};
 
 /// Deadlines, found by name or earliest first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Deadlines<Name> {
-    by_name: BTreeMap<Name, Millis>,
+    by_name: StableMap<Name, Millis>,
     by_time: BTreeSet<(Millis, Name)>,
 }
 
 impl<Name> Default for Deadlines<Name> {
     fn default() -> Self {
-        Self { by_name: BTreeMap::new(), by_time: BTreeSet::new() }
+        Self { by_name: StableMap::default(), by_time: BTreeSet::new() }
     }
 }
 
-impl<Name: Clone + Ord> Deadlines<Name> {
-    pub fn get<Q: Ord + ?Sized>(&self, name: &Q) -> Option<Millis>
+impl<Name: Clone + Ord + Hash> Deadlines<Name> {
+    pub fn get<Q: Eq + Hash + ?Sized>(&self, name: &Q) -> Option<Millis>
     where
         Name: Borrow<Q>,
     {
@@ -29,17 +30,19 @@ impl<Name: Clone + Ord> Deadlines<Name> {
     }
 
     pub fn insert(&mut self, name: Name, deadline: Millis) {
-        self.remove(&name);
-        self.by_name.insert(name.clone(), deadline);
-        self.by_time.insert((deadline, name));
+        let old = self.by_name.insert(name.clone(), deadline);
+        if old != Some(deadline) {
+            old.inspect(|&old| _ = self.by_time.remove(&(old, name.clone())));
+            self.by_time.insert((deadline, name));
+        }
     }
 
     /// Tells whether it had one.
-    pub fn remove<Q: Ord + ?Sized>(&mut self, name: &Q) -> bool
+    pub fn remove<Q: Eq + Hash + ?Sized>(&mut self, name: &Q) -> bool
     where
         Name: Borrow<Q>,
     {
-        let removed = self.by_name.remove_entry(name);
+        let removed = self.by_name.swap_remove_entry(name);
         removed.is_some_and(|(name, deadline)| self.by_time.remove(&(deadline, name)))
     }
 

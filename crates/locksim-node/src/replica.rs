@@ -23,7 +23,7 @@ impl Node {
                 }
             }
             Change::Removed { shard, key, .. } => {
-                self.keyspace.remove(*shard, key);
+                self.keyspace.remove_expired(*shard, key);
                 self.touch(*shard, key);
                 self.notify(env, *shard, key, "del");
             }

@@ -10,7 +10,12 @@ const FANOUT: usize = 64;
 #[derive(Clone, Debug)]
 pub(crate) enum Ranked<T> {
     Leaf(Vec<T>),
-    Branch { len: usize, children: Vec<Self> },
+    Branch {
+        len: usize,
+        children: Vec<Self>,
+        /// Each child's first item, so that a search need not descend into those that it passes.
+        firsts: Vec<T>,
+    },
 }
 
 impl<T> Default for Ranked<T> {
@@ -19,9 +24,10 @@ impl<T> Default for Ranked<T> {
     }
 }
 
-impl<T> Ranked<T> {
+impl<T: Clone> Ranked<T> {
     fn branch(children: Vec<Self>) -> Self {
-        Self::Branch { len: children.iter().map(Self::len).sum(), children }
+        let firsts = children.iter().map(Self::first).collect();
+        Self::Branch { len: children.iter().map(Self::len).sum(), children, firsts }
     }
 
     pub fn len(&self) -> usize {
@@ -35,19 +41,17 @@ impl<T> Ranked<T> {
     pub fn partition_point(&self, test: &impl Fn(&T) -> bool) -> usize {
         match self {
             Self::Leaf(items) => items.partition_point(test),
-            Self::Branch { children, .. } => {
-                let passed = children[1..].partition_point(|child| test(child.first()));
+            Self::Branch { children, firsts, .. } => {
+                let passed = firsts[1..].partition_point(test);
                 let before: usize = children[..passed].iter().map(Self::len).sum();
                 before + children[passed].partition_point(test)
             }
         }
     }
 
-    fn first(&self) -> &T {
-        match self {
-            Self::Leaf(items) => &items[0],
-            Self::Branch { children, .. } => children[0].first(),
-        }
+    fn first(&self) -> T {
+        let (Self::Leaf(items) | Self::Branch { firsts: items, .. }) = self;
+        items[0].clone()
     }
 
     pub fn insert(&mut self, rank: usize, item: T) {
@@ -63,13 +67,18 @@ impl<T> Ranked<T> {
                 items.insert(rank, item);
                 (items.len() == FANOUT).then(|| Self::Leaf(items.split_off(FANOUT / 2)))
             }
-            Self::Branch { len, children } => {
+            Self::Branch { len, children, firsts } => {
                 let (child, rank) = locate(children, rank);
                 *len += 1;
+                if rank == 0 {
+                    firsts[child] = item.clone();
+                }
                 let sibling = children[child].insert_or_split(rank, item)?;
+                firsts.insert(child + 1, sibling.first());
                 children.insert(child + 1, sibling);
                 (children.len() == FANOUT).then(|| {
                     let upper = Self::branch(children.split_off(FANOUT / 2));
+                    firsts.truncate(FANOUT / 2);
                     *len -= upper.len();
                     upper
                 })
@@ -78,15 +87,18 @@ impl<T> Ranked<T> {
     }
 
     pub fn remove(&mut self, rank: usize) -> T {
-        let (len, children) = match self {
+        let (len, children, firsts) = match self {
             Self::Leaf(items) => return items.remove(rank),
-            Self::Branch { len, children } => (len, children),
+            Self::Branch { len, children, firsts } => (len, children, firsts),
         };
         let (child, rank) = locate(children, rank);
         let item = children[child].remove(rank);
         *len -= 1;
         if children[child].len() == 0 {
             children.remove(child);
+            firsts.remove(child);
+        } else if rank == 0 {
+            firsts[child] = children[child].first();
         }
         if let [only] = children.as_mut_slice() {
             *self = std::mem::take(only);
@@ -111,7 +123,7 @@ impl<T> Ranked<T> {
 }
 
 /// The child that holds a rank, and the rank within it. One past the end is the last child's.
-fn locate<T>(children: &[Ranked<T>], mut rank: usize) -> (usize, usize) {
+fn locate<T: Clone>(children: &[Ranked<T>], mut rank: usize) -> (usize, usize) {
     let mut child = 0;
     while child + 1 < children.len() && rank >= children[child].len() {
         rank -= children[child].len();
@@ -127,7 +139,7 @@ pub(crate) struct Items<'a, T> {
     back: slice::Iter<'a, T>,
 }
 
-impl<'a, T> Iterator for Items<'a, T> {
+impl<'a, T: Clone> Iterator for Items<'a, T> {
     type Item = &'a T;
 
     fn next(&mut self) -> Option<&'a T> {
@@ -144,7 +156,7 @@ impl<'a, T> Iterator for Items<'a, T> {
     }
 }
 
-impl<T> DoubleEndedIterator for Items<'_, T> {
+impl<T: Clone> DoubleEndedIterator for Items<'_, T> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let rank = self.ranks.next_back()?;
         if self.back.len() == 0 {

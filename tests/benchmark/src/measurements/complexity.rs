@@ -16,7 +16,7 @@ const BATCH: usize = 1000;
 const DISTINCT_ROUNDS: usize = 5000;
 const MAX_ROUNDS_AT_ONCE: usize = 200;
 /// Of CPU time, which is read in ticks of 10 ms.
-const SAMPLE: Duration = Duration::from_millis(200);
+const SAMPLE: Duration = Duration::from_millis(300);
 
 /// A name, the command that adds an element, and a round of commands that leaves the size as it
 /// was. `#` stands for an element's number, `%` for a fraction that depends on it, and `$` for

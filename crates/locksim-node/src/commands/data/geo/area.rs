@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use super::grid::{Cell, EARTH_RADIUS, FINEST, Point};
-use crate::value::SortedSet;
+use crate::value::{Collection, SortedSet};
 
 /// Steps east and north.
 const AROUND: [(i32, i32); 9] =
@@ -34,7 +34,9 @@ impl Area {
     pub fn search(self, set: &SortedSet) -> impl Iterator<Item = Hit<'_>> {
         let rank = |least: f64| set.count_leading(|_, score| score < least);
         let spans = self.cells().into_iter().map(Cell::scores);
-        let candidates = spans.flat_map(move |span| set.range(rank(span.start)..rank(span.end)));
+        let candidates = spans.flat_map(move |span| {
+            set.range(rank(span.start)..set.len()).take_while(move |&(_, score)| score < span.end)
+        });
         candidates.filter_map(move |(member, score)| {
             Some(Hit { member, score, metres: self.distance_if_inside(Point::from_score(score))? })
         })

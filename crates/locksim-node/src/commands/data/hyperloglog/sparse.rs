@@ -1,5 +1,6 @@
 //! Registers as runs of equal values.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::format::HEADER_BYTES;
@@ -11,13 +12,13 @@ type Run = (u8, usize);
 
 /// The run that `codes` start with, and how many bytes it takes.
 fn first_run(codes: &[u8]) -> Option<(Run, usize)> {
-    let code = *codes.first()?;
-    let low = usize::from(code & 0x3f);
-    Some(match code {
-        0..0x40 => ((0, low + 1), 1),
-        0x40..0x80 => ((0, (low << 8 | usize::from(*codes.get(1)?)) + 1), 2),
-        _ => (((code >> 2 & 0x1f) + 1, low % 4 + 1), 1),
-    })
+    let (code, next) = (*codes.first()?, codes.get(1).copied().unwrap_or(0));
+    let (low, is_long, is_value) = (usize::from(code & 0x3f), code >> 6 == 1, code >= 0x80);
+    // The three kinds come in random order, so a branch on them is often guessed wrong.
+    let zeros = select_unpredictable(is_long, low << 8 | usize::from(next), low);
+    let run = select_unpredictable(is_value, ((code >> 2 & 0x1f) + 1, low % 4), (0, zeros));
+    let size = 1 + usize::from(is_long);
+    (size <= codes.len()).then_some(((run.0, run.1 + 1), size))
 }
 
 pub(super) fn runs(mut codes: &[u8]) -> impl Iterator<Item = Run> {
@@ -48,7 +49,7 @@ impl Spot {
                 return Some(Self { run, code: at..at + size, before, stretch_start });
             }
             (at, before) = (at + size, before - run.1);
-            stretch_start = if run.0 == 0 { at } else { stretch_start };
+            stretch_start = select_unpredictable(run.0 == 0, at, stretch_start);
         }
     }
 
