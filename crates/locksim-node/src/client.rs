@@ -1,6 +1,6 @@
 use std::fmt;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use locksim_resp::{Argv, Protocol, Words};
 
@@ -29,7 +29,7 @@ pub(crate) struct Client {
     pub library_name: String,
     pub library_version: String,
     pub authenticated: bool,
-    pub user: Arc<User>,
+    pub user: Rc<User>,
     pub session: Session,
     pub subscriptions: [StableSet<Key>; Scope::ALL.len()],
     pub watched: StableSet<(Shard, Key)>,

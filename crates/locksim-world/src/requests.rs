@@ -2,11 +2,14 @@
 
 use locksim_cluster::{EventKind, Process};
 use locksim_node::ClientId;
-use locksim_resp::{Argv, Error, Protocol};
+use locksim_resp::{Argv, Error, Protocol, first_arguments};
 
 use crate::World;
 use crate::answer::as_reply;
 use crate::connection::Hearing;
+
+/// How many pipelined requests have their keys fetched together.
+const LOOKAHEAD: usize = 32;
 
 /// A web page can make a browser post commands to a local port, but not without these lines first.
 fn is_http(argv: &Argv) -> bool {
@@ -17,9 +20,16 @@ fn is_http(argv: &Argv) -> bool {
 impl World {
     /// Runs a connection's requests until one blocks or none is left.
     pub(crate) fn serve(&mut self, id: ClientId) {
+        let mut served = 0_usize;
         while let Some(connection) = self.connections.get_mut(&id)
             && self.cluster.process(connection.node) == Process::Running
         {
+            // Only after the first request is it plain that more are behind it.
+            if served % LOOKAHEAD == 1 && !connection.reader.unread().is_empty() {
+                let keys = first_arguments(connection.reader.unread()).take(LOOKAHEAD);
+                self.cluster.node(connection.node).expect(id, keys);
+            }
+            served += 1;
             if connection.overdue {
                 self.time_out(id);
             } else if let Some(held) = connection.held.take_if(|held| held.released) {

@@ -7,7 +7,7 @@ mod selector;
 mod user;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 pub(crate) use log::{Denials, Place};
 pub(crate) use selector::{Denial, Selector};
@@ -18,7 +18,7 @@ use crate::Key;
 pub(crate) const DEFAULT_USER: &[u8] = b"default";
 
 pub(crate) struct Users {
-    by_name: BTreeMap<Key, Arc<User>>,
+    by_name: BTreeMap<Key, Rc<User>>,
     /// Whether any user is denied anything. Until then no request is checked.
     pub are_limited: bool,
     /// Whether connections need not authenticate.
@@ -40,20 +40,20 @@ impl Users {
         users
     }
 
-    pub fn get(&self, name: &[u8]) -> Option<&Arc<User>> {
+    pub fn get(&self, name: &[u8]) -> Option<&Rc<User>> {
         self.by_name.get(name)
     }
 
-    pub fn default_user(&self) -> &Arc<User> {
+    pub fn default_user(&self) -> &Rc<User> {
         &self.by_name[DEFAULT_USER]
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Arc<User>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Rc<User>> {
         self.by_name.values()
     }
 
     fn insert(&mut self, user: User) {
-        self.by_name.insert(user.name.clone(), Arc::new(user));
+        self.by_name.insert(user.name.clone(), Rc::new(user));
         self.review();
     }
 

@@ -1,18 +1,9 @@
 //! The deadlines of a keyspace's keys and fields.
 
-use std::hash::BuildHasher;
-use std::hint::black_box;
 use std::num::NonZeroI64;
 
-use indexmap::map::RawEntryApiV1;
-
-use super::{Keyspace, Shard, Table};
-use crate::value::{Hash, Value};
+use super::{Keyspace, Shard};
 use crate::{Key, Millis};
-
-/// With fewer keys than this, they are in the cache anyway.
-const MANY_KEYS: usize = 30_000;
-const FETCHED_AT_ONCE: usize = 64;
 
 impl Keyspace {
     pub(crate) fn set_deadline(&mut self, shard: Shard, key: &[u8], deadline: Option<Millis>) {
@@ -67,41 +58,5 @@ impl Keyspace {
     /// Each key's deadline and shard, earliest first.
     pub(crate) fn deadlines(&self) -> impl Iterator<Item = (Millis, Shard)> {
         self.deadlines.iter().map(|&(deadline, shard, _)| (deadline, shard))
-    }
-
-    /// Removes what is likely the key with the earliest deadline.
-    pub(crate) fn remove_expired(&mut self, shard: Shard, key: &[u8]) {
-        let count = self.deadlines.len();
-        if count > MANY_KEYS && count.is_multiple_of(FETCHED_AT_ONCE) {
-            self.fetch_next_to_expire(shard);
-        }
-        self.remove(shard, key);
-    }
-
-    /// Keys expire in an order that has nothing to do with where they lie, so each removal would
-    /// wait for memory several times. The processor overlaps those waits only in a short loop, and
-    /// so this makes one pass for each step of a lookup.
-    #[cold]
-    fn fetch_next_to_expire(&self, shard: Shard) {
-        let next = self.deadlines.iter().take(FETCHED_AT_ONCE);
-        let next = next.filter_map(|(_, shard, key)| Some((self.tables.get(shard)?, key)));
-        // A table's last keys will fill the gaps.
-        let last = self.tables.get(&shard).into_iter().flat_map(|table| {
-            table.keys().rev().take(FETCHED_AT_ONCE).map(move |key| (table, key))
-        });
-        let hashes: Vec<(&Table, u64)> =
-            next.chain(last).map(|(table, key)| (table, table.hasher().hash_one(key))).collect();
-        let indices: Vec<Option<usize>> = hashes
-            .iter()
-            .map(|(table, hash)| table.raw_entry_v1().index_from_hash(*hash, |_| true))
-            .collect();
-        let entries = hashes.iter().zip(indices).take(FETCHED_AT_ONCE);
-        for ((table, _), index) in entries {
-            black_box(index.and_then(|index| match &table[index].value {
-                Value::String(bytes) => bytes.first().copied(),
-                Value::Hash(Hash::Packed(bytes)) => bytes.first().copied(),
-                _ => table.keys()[index].first().copied(),
-            }));
-        }
     }
 }

@@ -1,4 +1,5 @@
 mod expiry;
+mod fetching;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
