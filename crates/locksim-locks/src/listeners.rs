@@ -160,8 +160,8 @@ impl Table {
                     // Redisson's own unlock message: it wakes one waiter, who tries again.
                     let publication = Publication {
                         scope: listener.scope,
-                        channel: channel.to_vec(),
-                        message: b"0".to_vec(),
+                        channel: channel.clone(),
+                        message: b"0"[..].into(),
                     };
                     let (node, client, lock, owner) =
                         (listener.node, *client, id.name.clone(), owner.clone());

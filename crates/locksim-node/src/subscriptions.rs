@@ -25,8 +25,8 @@ impl Scope {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Publication {
     pub scope: Scope,
-    pub channel: Vec<u8>,
-    pub message: Vec<u8>,
+    pub channel: Key,
+    pub message: Key,
 }
 
 impl Node {

@@ -46,7 +46,8 @@ pub fn open(lua: &mut Lua) -> Result<Slot> {
 }
 
 fn call(lua: &mut Lua) -> Result<Return> {
-    let words = command_words(lua)?;
+    let mut words = Words::new();
+    read_command(lua, &mut words)?;
     lua.meter().spend(STEPS_PER_COMMAND)?;
     lua.meter().hand_over(words.iter().map(|word| word.len()).sum())?;
     let reply = lua.with_host(|host| host.call(&words));
@@ -61,11 +62,11 @@ fn protected_call(lua: &mut Lua) -> Result<Return> {
     }
 }
 
-fn command_words<'a>(lua: &mut Lua<'a>) -> Result<Words<'a>> {
+/// It fills `words` in place, because they are too large to move for every call.
+fn read_command<'a>(lua: &mut Lua<'a>, words: &mut Words<'a>) -> Result<()> {
     if lua.argument_count() == 0 {
         return throw(lua, "ERR Please specify at least one argument for this redis lib call");
     }
-    let mut words = Words::new();
     for position in 1..=lua.argument_count() {
         words.push(match lua.argument(position) {
             Value::Text(word) => word,
@@ -82,7 +83,7 @@ fn command_words<'a>(lua: &mut Lua<'a>) -> Result<Words<'a>> {
             }
         });
     }
-    Ok(words)
+    Ok(())
 }
 
 /// Unlike `tostring`, this loses no digits.
@@ -162,7 +163,8 @@ fn set_replication(lua: &mut Lua) -> Result<Return> {
 }
 
 fn check_command(lua: &mut Lua) -> Result<Return> {
-    let words = command_words(lua)?;
+    let mut words = Words::new();
+    read_command(lua, &mut words)?;
     match lua.with_host(|host| host.check_command(&words)) {
         Ok(allowed) => lua.give(Value::Bool(allowed)),
         Err(error) => push_error(lua, error.as_bytes()).and(Err(Fault::Thrown)),

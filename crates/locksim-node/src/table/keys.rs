@@ -86,28 +86,23 @@ impl Keys {
         self.counted.is_some() || self.marked.is_some()
     }
 
-    /// The keys of a request. A bad count gives none, which leaves the complaint to the handler.
+    /// A quick answer for nearly all that a lock's scripts call: one key, right after the name.
     #[inline]
-    pub fn pick<'a>(self, words: &[&'a [u8]]) -> Words<'a> {
-        let mut keys = Words::new();
-        match words {
-            // Nearly all that a lock's scripts call.
-            [_, key, ..] if self == Self::ONE => keys.push(*key),
-            _ if self == Self::NONE => {}
-            _ => return self.search(words),
-        }
-        keys
+    pub fn only<'a>(&self, words: &[&'a [u8]]) -> Option<&'a [u8]> {
+        let is_one = *self == Self::ONE || (*self == Self::ALL && words.len() == 2);
+        words.get(1).copied().filter(|_| is_one)
     }
 
-    fn search<'a>(self, words: &[&'a [u8]]) -> Words<'a> {
+    /// The keys of a request. A bad count gives none, which leaves the complaint to the handler.
+    pub fn pick<'a>(self, words: &[&'a [u8]]) -> Words<'a> {
         let mut keys = Words::new();
         if let Some(KeyRange { first, last, step }) = self.fixed {
             let last = usize::try_from(last).unwrap_or(words.len().saturating_add_signed(last));
-            keys.extend(words.iter().take(last + 1).skip(first).step_by(step).copied());
+            (first..words.len().min(last + 1)).step_by(step).for_each(|at| keys.push(words[at]));
         }
         if let Some((position, step)) = self.counted {
             let Some(counted) = counted_words(words, position, step) else { return Words::new() };
-            keys.extend(counted.iter().step_by(step).copied());
+            counted.iter().step_by(step).for_each(|key| keys.push(key));
         }
         if let Some(marked) = self.marked {
             let found = marked.pick(words);

@@ -16,7 +16,7 @@ pub(crate) enum Hash {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
-    fields: StableMap<Box<[u8]>, Box<[u8]>>,
+    fields: StableMap<Key, Key>,
     deadlines: Deadlines<Key>,
     /// Of the fields and their values.
     bytes: usize,
@@ -54,14 +54,25 @@ impl Hash {
     pub fn insert(&mut self, field: &[u8], value: &[u8], packing: Packing) -> bool {
         let longest = field.len().max(value.len());
         if let Self::Packed(bytes) = self
-            && let (Ok(first), Ok(second)) = (field.len().try_into(), value.len().try_into())
+            && longest <= u8::MAX.into()
             && let place = locate(bytes, field)
             && packing.holds(place.as_ref().err().map_or(0, |fields| fields + 1), longest)
         {
             let is_new = place.is_err();
             let Range { start, end } = place.unwrap_or(bytes.len()..bytes.len());
-            *bytes =
-                [&bytes[..start], &[first], field, &[second], value, &bytes[end..]].concat().into();
+            let size = 2 + field.len() + value.len();
+            if size == end - start {
+                bytes[end - value.len()..end].copy_from_slice(value);
+            } else {
+                let mut new = Vec::with_capacity(bytes.len() - (end - start) + size);
+                new.extend_from_slice(&bytes[..start]);
+                for word in [field, value] {
+                    new.push(word.len() as u8);
+                    new.extend_from_slice(word);
+                }
+                new.extend_from_slice(&bytes[end..]);
+                *bytes = new.into();
+            }
             return is_new;
         }
         let table = self.unpacked();

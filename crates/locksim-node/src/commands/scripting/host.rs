@@ -8,6 +8,8 @@ use crate::context::Origin;
 use crate::routing::{Access, Misroute};
 use crate::{Slot, table};
 
+const REMEMBERED_KEYS: usize = 4;
+
 pub(super) struct ScriptHost<'a, 'node> {
     cx: &'a mut Context<'node>,
     read_only: bool,
@@ -17,15 +19,15 @@ pub(super) struct ScriptHost<'a, 'node> {
     /// Scripts without a `#!lua` line may use any slot of this node.
     may_cross_slots: bool,
     slot: Option<Slot>,
-    /// A key that this node was just found to serve, to spare hashing it for each call.
-    routed_key: Option<&'a [u8]>,
+    /// Keys that this node was just found to serve, to spare hashing them for each call.
+    routed_keys: &'a [&'a [u8]],
 }
 
 impl<'a, 'node> ScriptHost<'a, 'node> {
     pub fn new(
         cx: &'a mut Context<'node>,
         flags: Option<ScriptFlags>,
-        first_key: Option<&'a [u8]>,
+        keys: &'a [&'a [u8]],
     ) -> Self {
         let read_only = cx.command.flags.contains(F::READONLY)
             || flags.is_some_and(|flags| flags.contains(ScriptFlags::NO_WRITES));
@@ -36,8 +38,8 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
             is_short_of_memory: cx.node.was_full && flags.is_none(),
             may_cross_slots: flags
                 .is_none_or(|flags| flags.contains(ScriptFlags::ALLOW_CROSS_SLOT_KEYS)),
-            slot: (first_key.is_some() || cx.bound_to_slot).then_some(cx.shard),
-            routed_key: first_key.filter(|_| settled),
+            slot: (!keys.is_empty() || cx.bound_to_slot).then_some(cx.shard),
+            routed_keys: if settled { &keys[..keys.len().min(REMEMBERED_KEYS)] } else { &[] },
             cx,
         }
     }
@@ -76,11 +78,10 @@ impl<'a, 'node> ScriptHost<'a, 'node> {
     }
 
     fn enter_slot(&mut self, command: &Command, words: &[&[u8]]) -> Result<()> {
-        let keys = command.keys.pick(words);
-        let slot = if matches!(keys[..], [key] if Some(key) == self.routed_key) {
+        let slot = if command.keys.only(words).is_some_and(|key| self.routed_keys.contains(&key)) {
             self.slot
         } else {
-            let cx = &*self.cx;
+            let (cx, keys) = (&*self.cx, command.keys.pick(words));
             let access = Access::new(&cx.client().session, command.flags, false);
             cx.node.route(cx.env, &keys, access).map_err(|why| misrouted(command, why))?
         };

@@ -69,7 +69,7 @@ fn serve(
         check_flags(cx, flags)?;
     }
     let (seed, shard) = (cx.env.random().u64(..), cx.shard);
-    let host = &mut ScriptHost::new(cx, flags, keys.first().copied());
+    let host = &mut ScriptHost::new(cx, flags, keys);
     let reply = run(Invocation { keys, args, seed, host });
     cx.shard = shard;
     Ok(reply)

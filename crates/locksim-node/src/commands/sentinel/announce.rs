@@ -34,7 +34,7 @@ pub(crate) fn announce_changes(
         news.extend(replicas(env).map(|replica| ("+slave", instance(env, new, replica))));
     }
     for (channel, text) in news {
-        let (channel, message) = (channel.into(), text.into());
+        let (channel, message) = (channel.as_bytes().into(), text.as_bytes().into());
         sentinel.deliver(env, &Publication { scope: Scope::Channel, channel, message });
     }
 }
