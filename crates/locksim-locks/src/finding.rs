@@ -6,8 +6,6 @@ use locksim_cluster::Text;
 use locksim_node::Millis;
 use serde::{Deserialize, Serialize};
 
-/// More of one kind tell nothing new, and must not crowd out another kind.
-
 #[derive(
     Clone,
     Copy,
@@ -123,6 +121,7 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// More of one kind tell nothing new, and must not crowd out another kind.
     pub const MAX_PER_KIND: usize = 200;
 
     pub fn all(&self) -> &[Finding] {

@@ -13,8 +13,11 @@ const IDLE_BYTES: usize = 1_000_000;
 const DEFAULT_MAX_BYTES: usize = 1 << 30;
 /// How far one script or transaction may overfill a node. Redis sets no bound.
 const OVERDRAFT_BYTES: usize = 512 << 20;
-/// What a subscription or a watched key takes besides its name.
-const LISTING_BYTES: usize = 192;
+
+/// About what a subscription or a watched key takes.
+pub(crate) fn listing_bytes(name: &[u8]) -> usize {
+    192 + name.len()
+}
 
 impl Node {
     pub(crate) fn used_memory(&self) -> usize {
@@ -57,9 +60,6 @@ impl Node {
     /// What a client's open transaction, subscriptions and watched keys occupy.
     pub fn bytes_kept_for(&self, id: ClientId) -> usize {
         let Some(client) = self.clients.get(&id) else { return 0 };
-        let watched = client.watched.iter().map(|(_, key)| key);
-        let names = client.subscriptions.iter().flatten().chain(watched);
-        let listed: usize = names.map(|name| LISTING_BYTES + name.len()).sum();
-        listed + client.session.transaction.as_ref().map_or(0, |queue| queue.bytes)
+        client.listed_bytes + client.session.transaction.as_ref().map_or(0, |queue| queue.bytes)
     }
 }

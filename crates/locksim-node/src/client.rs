@@ -34,6 +34,8 @@ pub(crate) struct Client {
     pub subscriptions: [StableSet<Key>; Scope::ALL.len()],
     pub watched: StableSet<(Shard, Key)>,
     pub watched_key_changed: bool,
+    /// What its subscriptions and watched keys take.
+    pub listed_bytes: usize,
     pub blocked: Option<Box<Blocked>>,
     /// The replication offset of its last write, which is what `WAIT` waits for.
     pub write_offset: u64,
@@ -125,6 +127,7 @@ impl Client {
             subscriptions: Default::default(),
             watched: StableSet::default(),
             watched_key_changed: false,
+            listed_bytes: 0,
             blocked: None,
             write_offset: 0,
             closing: false,

@@ -2,6 +2,7 @@
 
 use locksim_resp::Reply;
 
+use crate::capacity::listing_bytes;
 use crate::{ClientId, Environment, Key, Node, Slot, glob_matches, key_slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +83,7 @@ impl Node {
     pub(crate) fn subscribe(&mut self, id: ClientId, scope: Scope, name: &[u8]) -> Reply {
         let shared = Key::from(name);
         if self.clients[&id].subscriptions[scope as usize].insert(shared.clone()) {
+            self.clients[&id].listed_bytes += listing_bytes(name);
             self.subscribers.add(scope, shared, id);
         }
         self.confirmation(id, scope, "subscribe", Some(name))
@@ -92,14 +94,19 @@ impl Node {
         if let Some(name) = name
             && self.clients[&id].subscriptions[scope as usize].swap_remove(name)
         {
+            self.clients[&id].listed_bytes -= listing_bytes(name);
             self.subscribers.remove(scope, name, id);
         }
         self.confirmation(id, scope, "unsubscribe", name)
     }
 
     pub(crate) fn drop_subscriptions(&mut self, id: ClientId) {
-        for (scope, names) in Scope::ALL.into_iter().zip(&mut self.clients[&id].subscriptions) {
-            names.drain(..).for_each(|name| self.subscribers.remove(scope, &name, id));
+        let client = &mut self.clients[&id];
+        for (scope, names) in Scope::ALL.into_iter().zip(&mut client.subscriptions) {
+            for name in names.drain(..) {
+                client.listed_bytes -= listing_bytes(&name);
+                self.subscribers.remove(scope, &name, id);
+            }
         }
     }
 

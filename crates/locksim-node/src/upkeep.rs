@@ -1,5 +1,6 @@
 //! Keys that expire or are flushed, and the clients who must learn that a key has changed.
 
+use crate::capacity::listing_bytes;
 use crate::{Change, ClientId, Environment, Keyspace, Millis, Node, Removal, Shard};
 
 impl Node {
@@ -76,6 +77,7 @@ impl Node {
         let client = &mut self.clients[&id];
         client.watched_key_changed = false;
         for (shard, key) in client.watched.drain(..) {
+            client.listed_bytes -= listing_bytes(&key);
             self.watchers.remove(shard, &key, id);
         }
     }

@@ -71,6 +71,7 @@ impl World {
             Hearing::Delayed { bytes, alarm } => {
                 connection.out.extend(bytes);
                 self.outbox.pending.push(client);
+                self.outbox.writes += 1;
                 self.cancel_alarm(alarm);
             }
         }

@@ -33,12 +33,14 @@ pub(crate) struct Outbox {
     /// Connections with bytes to send.
     pub pending: Vec<ClientId>,
     pub log: Vec<Event>,
+    /// How often a connection has been given bytes.
+    pub writes: usize,
 }
 
 impl Outbox {
     /// A count that grows when a connection is written to or closed, or a port changes.
     pub fn news_for_clients(&self) -> usize {
-        self.ports.len() + self.closed.len() + self.pending.len()
+        self.ports.len() + self.closed.len() + self.writes
     }
 }
 
@@ -46,7 +48,7 @@ impl World {
     /// Hands over all output. Ports change and connections close first, so that whoever reads an
     /// action's `OK` finds it done.
     pub fn flush(&mut self, mut obey: impl FnMut(Signal)) {
-        let Outbox { ports, closed, pending, log } = &mut self.outbox;
+        let Outbox { ports, closed, pending, log, .. } = &mut self.outbox;
         ports.drain(..).for_each(|(node, open)| obey(Signal::Port { node, open }));
         log.drain(..).for_each(|event| obey(Signal::Log(event)));
         for (id, bytes) in closed.drain(..) {
@@ -80,6 +82,7 @@ impl World {
                 if connection.out.is_empty() {
                     self.outbox.pending.push(id);
                 }
+                self.outbox.writes += 1;
                 &mut connection.out
             }
             Hearing::Delayed { bytes, .. } => bytes,

@@ -168,16 +168,21 @@ impl Builder {
         let addrs: Vec<SocketAddr> = (0..=layout.nodes().len()).map(addr).collect();
         let (setup, clock) = (self.setup(layout, &addrs)?, self.clock);
         // Keys cannot change threads, so the world's own decodes them.
-        let (refuse, refusal) = std::sync::mpsc::channel();
-        let data = data.map(|(file, bytes)| (file, bytes, refuse));
+        let (report, outcome) = std::sync::mpsc::channel();
         let shell = Shell::spawn(ports, self.log, setup.start, move || {
             let mut world = World::new(setup, clock).observing(self.scopes);
-            if let Some((file, bytes, refuse)) = data {
-                file.attach(bytes, &mut world).map_err(|cause| refuse.send(cause)).ok()?;
-            }
-            Some(world)
+            let loaded = data.map_or(Ok(()), |(file, bytes)| file.attach(bytes, &mut world));
+            let world = loaded.is_ok().then_some(world);
+            _ = report.send(loaded);
+            world
         })?;
-        refusal.recv().map_or_else(|_| Ok(Sim::new(shell, addrs)), |cause| Err(unusable(cause)))
+        if self.data.is_some() {
+            outcome
+                .recv()
+                .expect("loading has failed; its panic is printed above")
+                .map_err(unusable)?;
+        }
+        Ok(Sim::new(shell, addrs))
     }
 
     fn listen(&self, layout: Layout) -> Result<Vec<Port>, StartError> {

@@ -27,9 +27,10 @@ pub fn details(outcome: &Outcome) -> Vec<String> {
         missing.chain(outcome.misfires.iter().map(|finding| wrap(&finding.message, 2))).collect();
     for (rank, case) in outcome.groups.iter().enumerate() {
         if let Some(runs) = case.runs.filter(|_| outcome.runs > 1) {
+            let seeds = if runs == 1 { "seed" } else { "seeds" };
             let note = if case.expected { ", as expected" } else { "" };
             lines.push(format!(
-                "  {} in {runs} seeds, first {}{note}",
+                "  {} in {runs} {seeds}, first {}{note}",
                 case.errors, case.first_seed
             ));
         }

@@ -75,21 +75,29 @@ impl Functions {
 
     /// Runs a library's code and keeps the functions that it registers. A failure changes nothing.
     pub fn load(&mut self, source: Arc<[u8]>, replace: bool) -> Result<&Library, Error> {
+        let library = self.compile(source, replace)?;
+        self.check_names(&library, &self.ids_of([&library]))
+            .inspect_err(|_| self.interpreter.release(library.id))?;
+        self.delete(&library.name);
+        Ok(self.adopt(library))
+    }
+
+    fn compile(&mut self, source: Arc<[u8]>, replace: bool) -> Result<Library, Error> {
         let (name, code) = shebang::split_library(&source)?;
         if !replace && self.libraries.contains_key(&name) {
             return Err(format!("ERR Library '{name}' already exists").into());
         }
         let (id, functions) =
             self.interpreter.keep(&source, |lua| loading::run_library(lua, code))?;
-        let library = Library { name, source, functions, id };
-        self.check_names(&library, &self.ids_of([&library]))
-            .inspect_err(|_| self.interpreter.release(id))?;
-        self.delete(&library.name);
+        Ok(Library { name, source, functions, id })
+    }
+
+    fn adopt(&mut self, library: Library) -> &Library {
         for function in library.functions.iter().cloned() {
             let folded = function.name.as_bytes().to_ascii_lowercase();
-            self.by_folded_name.insert(folded, Callable { function, library_id: id });
+            self.by_folded_name.insert(folded, Callable { function, library_id: library.id });
         }
-        Ok(self.libraries.entry(library.name.clone()).or_insert(library))
+        self.libraries.entry(library.name.clone()).or_insert(library)
     }
 
     /// Loads all the libraries of `other`, or none of them.
@@ -100,8 +108,15 @@ impl Functions {
         }
         let replaced = self.ids_of(other.libraries());
         other.libraries().try_for_each(|library| self.check_names(library, &replaced))?;
-        other.libraries().for_each(|library| _ = self.delete(&library.name));
-        other.libraries().try_for_each(|library| self.load(library.source.clone(), false).map(drop))
+        // What fitted in the other's memory may not fit here.
+        let mut compiled = Vec::new();
+        let outcome = other.libraries().try_for_each(|library| {
+            self.compile(library.source.clone(), true).map(|library| compiled.push(library))
+        });
+        outcome.inspect_err(|_| compiled.iter().for_each(|it| self.interpreter.release(it.id)))?;
+        compiled.iter().for_each(|library| _ = self.delete(&library.name));
+        compiled.into_iter().for_each(|library| _ = self.adopt(library));
+        Ok(())
     }
 
     /// Returns whether there was such a library.

@@ -195,3 +195,18 @@ fn a_library_that_hoards_is_stopped_until_it_is_deleted() {
         assert!(functions.delete("lib"));
     }
 }
+
+#[test]
+fn a_merge_that_does_not_fit_leaves_the_old_libraries() {
+    let library = |name: &str, bytes: usize| {
+        let code = format!("redis.register_function('{name}', function() return {bytes} end)");
+        format!("#!lua name={name}\n{code}{}", " ".repeat(bytes)).into_bytes().into()
+    };
+    let limits = Limits { steps: Limits::default().steps, ..tight() };
+    let (mut functions, mut other) = (Functions::new(limits), Functions::default());
+    functions.load(library("small", 1), false).unwrap();
+    functions.load(library("ballast", 7 << 20), false).unwrap();
+    other.load(library("small", 2 << 20), false).unwrap();
+    assert!(format!("{:?}", functions.merge(&other, true)).contains(MEMORY));
+    assert_eq!(call(&mut functions, "small"), Reply::Int(1));
+}

@@ -1,7 +1,7 @@
 use super::budget::Budget;
 use super::prelude::*;
 use crate::Key;
-use crate::capacity::OUT_OF_MEMORY;
+use crate::capacity::{OUT_OF_MEMORY, listing_bytes};
 use crate::client::Transaction;
 use crate::context::Origin;
 
@@ -78,6 +78,7 @@ fn watch(cx: &mut Context, args: Args) -> Result<Reply> {
     let shard = cx.shard;
     for key in args.rest().iter().map(|&key| Key::from(key)) {
         if cx.client_mut().watched.insert((shard, key.clone())) {
+            cx.client_mut().listed_bytes += listing_bytes(&key);
             cx.node.watchers.add(shard, key, cx.client_id);
         }
     }

@@ -17,6 +17,16 @@ fn a_step_stops_where_a_client_is_answered() {
 }
 
 #[test]
+fn a_step_stops_for_a_client_whose_earlier_reply_has_not_left() {
+    let mut rig = Rig::cluster();
+    let (start, master) = (rig.world.now(), rig.master_of("k"));
+    let client = rig.world.connect(master, ([127, 0, 0, 1], 1).into()).unwrap();
+    rig.world.receive(client, b"PING\nBLPOP k 5\n");
+
+    assert_eq!(rig.try_act("step 30s"), Ok(Answer::Time(start + 5000)));
+}
+
+#[test]
 fn a_step_wakes_a_sleeping_waiter() {
     let mut rig = Rig::cluster();
     let start = rig.world.now();
