@@ -84,3 +84,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_key_that_extends_a_broken_value_is_refused() {
+    for text in ["a==\na.b=1", "==[\n{.", "#\na==\na.=", "==\n.="] {
+        assert!(refusal(text).contains("not valid TOML"), "{}", refusal(text));
+    }
+}
