@@ -55,8 +55,10 @@ fn coordinates(point: Point) -> Reply {
     Reply::Array(vec![Reply::Double(point.longitude), Reply::Double(point.latitude)])
 }
 
+/// With four decimals. Redis rounds the scaled number too, which is far quicker than exact digits.
 fn length(distance: f64) -> Reply {
-    Reply::Bulk(format!("{distance:.4}").into())
+    let scaled = (distance * 10_000.0).round_ties_even() as u64;
+    Reply::Bulk(format!("{}.{:04}", scaled / 10_000, scaled % 10_000).into())
 }
 
 /// Becomes a `ZADD`.
