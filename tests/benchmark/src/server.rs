@@ -70,6 +70,7 @@ pub struct Locksim {
 #[derive(Deserialize)]
 struct Ready {
     control: SocketAddr,
+    dashboard: Option<SocketAddr>,
     nodes: Vec<Node>,
 }
 
@@ -101,6 +102,10 @@ impl Locksim {
         let ready = serde_json::from_str(&line)
             .with_context(|| format!("{} did not announce its ports", binary.display()))?;
         Ok(Self { process, ready })
+    }
+
+    pub fn dashboard_addr(&self) -> Result<SocketAddr> {
+        self.ready.dashboard.context("it serves no dashboard")
     }
 
     pub fn control_addr(&self) -> SocketAddr {

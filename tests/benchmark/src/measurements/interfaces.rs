@@ -1,5 +1,7 @@
 //! Queries, reports and files through each interface, on a usual input and one ten times its size.
 
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
@@ -53,7 +55,7 @@ fn run(command: &mut Command) -> Result<()> {
 }
 
 fn over_sockets(options: &Options, locks: usize) -> Result<Timings> {
-    let sim = Locksim::start(&options.locksim, Layout::SixNodes)?;
+    let sim = Locksim::start_with(&options.locksim, Layout::SixNodes, &["--dashboard", "0"])?;
     hold_locks(&sim.addrs(), locks)?;
     let (mut control, mut timings) = (Client::connect(sim.control_addr()), Vec::new());
     for action in [
@@ -77,7 +79,17 @@ fn over_sockets(options: &Options, locks: usize) -> Result<Timings> {
         ctl.args(["ctl", "--port", &sim.control_addr().port().to_string(), action]);
         timings.push(time(options, &format!("`ctl {action}`"), || run(&mut ctl))?);
     }
+    timings.push(time(options, "Dashboard: one refresh", || refresh(sim.dashboard_addr()?))?);
     Ok(timings)
+}
+
+fn refresh(dashboard: SocketAddr) -> Result<()> {
+    let headers = "Host: localhost\r\nContent-Type: application/json\r\nContent-Length: 2";
+    let (mut stream, mut answer) = (TcpStream::connect(dashboard)?, Vec::new());
+    stream.write_all(format!("POST /state HTTP/1.0\r\n{headers}\r\n\r\n{{}}").as_bytes())?;
+    stream.read_to_end(&mut answer)?;
+    ensure!(answer.starts_with(b"HTTP/1.0 200"), "the dashboard refused");
+    Ok(())
 }
 
 fn in_process(options: &Options, locks: usize) -> Result<Timings> {
