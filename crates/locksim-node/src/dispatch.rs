@@ -15,15 +15,25 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    fn is_recorded(&self) -> bool {
-        !self.command.flags.contains(Flags::UNRECORDED)
-    }
-
-    /// Ends the journal of the commands that it ran.
+    /// Ends the journal of the commands that it ran, and hands it to the history and the replicas.
+    /// Tells whether there is anything for replicas to run.
     #[inline]
-    pub fn record(&self, journal: &mut Journal, reply: Option<&Reply>, replicated: bool) {
+    pub fn commit(
+        &self,
+        env: &mut dyn Environment,
+        mut execution: Execution,
+        reply: Option<&Reply>,
+        replicated: bool,
+    ) -> bool {
         let Self { command, ref argv, shard } = *self;
-        journal.push_request(argv.packed(), Outcome { command, shard, reply, replicated });
+        if command.flags.contains(Flags::UNRECORDED) {
+            return false;
+        }
+        let outcome = Outcome { command, shard, reply, replicated };
+        execution.journal.push_request(argv.packed(), outcome);
+        let wrote = execution.journal.replicated_size() > 0;
+        env.commit(Change::Executed(execution));
+        wrote
     }
 }
 
@@ -90,18 +100,15 @@ impl Node {
         let words = request.argv.words();
         let reply = if is_retry { cx.handle(&words) } else { cx.invoke(&words) };
         drop(words);
-        let Context { now, replicate, mut journal, block, own_messages, .. } = cx;
-        if let Some(block) = block {
-            // A group's reader has joined it even if it found nothing to read.
-            if replicate {
-                request.record(&mut journal, None, true);
-                self.commit(env, Execution { client: id, wall_time: now, journal });
-            }
-            return self.start_block(env, id, request, block);
+        let Context { now, replicate, journal, block, own_messages, .. } = cx;
+        let execution = Execution { client: id, wall_time: now, journal };
+        let answer = block.is_none().then_some(&reply);
+        // A group's reader has joined it even if it found nothing to read.
+        if (answer.is_some() || replicate) && request.commit(env, execution, answer, replicate) {
+            self.clients[&id].write_offset = env.offset(env.me());
         }
-        if request.is_recorded() {
-            request.record(&mut journal, Some(&reply), replicate);
-            self.commit(env, Execution { client: id, wall_time: now, journal });
+        if let Some(block) = block {
+            return self.start_block(env, id, request, block);
         }
         let protocol = self.clients[&id].session.protocol;
         self.reply(env, id, reply);
@@ -117,21 +124,9 @@ impl Node {
         request: Request,
         reply: Reply,
     ) {
-        if request.is_recorded() {
-            let (wall_time, mut journal) = (env.now(), Journal::default());
-            request.record(&mut journal, Some(&reply), false);
-            self.commit(env, Execution { client: id, wall_time, journal });
-        }
+        let execution = Execution { client: id, wall_time: env.now(), journal: Journal::default() };
+        request.commit(env, execution, Some(&reply), false);
         self.reply(env, id, reply);
-    }
-
-    #[inline]
-    fn commit(&mut self, env: &mut dyn Environment, execution: Execution) {
-        let (id, wrote) = (execution.client, execution.journal.replicated_size() > 0);
-        env.commit(Change::Executed(execution));
-        if wrote {
-            self.clients[&id].write_offset = env.offset(env.me());
-        }
     }
 
     /// Sends the reply to a client's current request, in the protocol that it speaks.

@@ -56,7 +56,6 @@ impl Timeline {
         let marks = trail.range(trail.partition_point(|mark| mark.seq <= skipped)..);
         let is_shown = |event: &Event| !matches!(event.kind, EventKind::Finding(_));
         let events = history.since(|seq, _| seq > skipped).filter(is_shown).collect_vec();
-        let events = events.iter().collect_vec();
         let start = match events.first() {
             Some(first) if skipped > 0 => first.at,
             _ => observer.origin(),

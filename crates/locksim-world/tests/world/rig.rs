@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use locksim_resp::{Protocol, Reply, split_inline};
+use locksim_resp::{encode_request, split_inline};
 use locksim_world::*;
 
 const ACQUIRE: &str = "
@@ -89,7 +89,7 @@ impl Rig {
         };
         self.lines.insert((user.to_owned(), node), id);
         let mut request = Vec::new();
-        Reply::bulks(words).encode(Protocol::Resp2, &mut request);
+        encode_request(words, &mut request);
         self.world.receive(id, &request);
         self.read(user, node)
     }

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::dispatch::Request;
 use crate::replica::MASTER;
 use crate::value::Hash;
-use crate::{Change, Environment, Execution, Journal, Key, Node, Shard, command_named};
+use crate::{Environment, Execution, Journal, Key, Node, Shard, command_named};
 
 /// Replicas and the history see it as an `HDEL` that no client sent.
 pub(crate) fn expire_fields(node: &mut Node, env: &mut dyn Environment, shard: Shard, key: &[u8]) {
@@ -21,8 +21,7 @@ pub(crate) fn expire_fields(node: &mut Node, env: &mut dyn Environment, shard: S
     if let Ok(1..) = removed {
         let words = [b"hdel", key].into_iter().chain(due.iter().map(|field| &**field));
         let argv = Argv::new(&words.collect::<Vec<_>>());
-        let mut journal = Journal::default();
-        Request { command, argv, shard }.record(&mut journal, None, true);
-        env.commit(Change::Executed(Execution { client: MASTER, wall_time: now, journal }));
+        let execution = Execution { client: MASTER, wall_time: now, journal: Journal::default() };
+        Request { command, argv, shard }.commit(env, execution, None, true);
     }
 }
